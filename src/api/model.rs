@@ -108,7 +108,7 @@ impl Model {
     /// # Errors
     /// As for [`Self::profile`], but not for an open size; and if a formula would be too large.
     pub fn formulas(&self, settings: &Settings) -> Result<Formulas> {
-        let settings = Settings { keeps_batch_open: true, ..settings.clone() };
+        let settings = settings.clone().with_open_batch();
         let profile = self.profile_with(&settings, &RunData::default(), &OpLog::default())?;
         view::layers::formula::totals(&profile).map_err(|error| self.blame(error))
     }

@@ -61,11 +61,8 @@ fn check(stored: &Profile, asked: &Settings) -> Result<()> {
         train,
         trainable,
         precision,
-        copies_always: _,
         tags: _,
-        memory: _,
-        skips_peak: _,
-        keeps_batch_open: _,
+        method: _,
     } = asked;
     let (about, made) = (&stored.about, &stored.about.settings);
     let sorted = |names: &Vec<String>| names.iter().cloned().collect::<std::collections::BTreeSet<_>>();

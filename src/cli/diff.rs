@@ -56,7 +56,7 @@ fn profile_both(arguments: &[PathBuf; 2], comparison: &Comparison) -> Result<(Pr
     let mut profiles =
         several::profile_each(&models, &given, &inherited).map_err(|error| explained(error, &inherited))?;
     if budgets.iter().any(Budget::is_relative) {
-        if let Some(alike) = at_old_batch(&models[1], &profiles[0], &profiles[1], given.memory) {
+        if let Some(alike) = at_old_batch(&models[1], &profiles[0], &profiles[1]) {
             inherited.batch = alike.about.batch;
             profiles[1] = alike;
         }
@@ -82,10 +82,10 @@ fn explained(error: Error, inherited: &Settings) -> Error {
 }
 
 /// The new model at the old one's batch, if the file leaves its own open and it works there.
-fn at_old_batch(model: &Model, old: &Profile, new: &Profile, memory: bool) -> Option<Profile> {
+fn at_old_batch(model: &Model, old: &Profile, new: &Profile) -> Option<Profile> {
     let can_follow = new.about.is_batch_assumed && old.is_training() == new.is_training();
     let batch = old.about.batch.filter(|&batch| can_follow && Some(batch) != new.about.batch)?;
-    several::profile(model, &Settings { memory, ..new.about.settings.rebatched(batch) }).ok()
+    several::profile(model, &new.about.settings.rebatched(batch).with_memory()).ok()
 }
 
 /// Two stored reports may have been made with options that contradict each other.
@@ -93,8 +93,7 @@ fn check_alike(old: &Profile, new: &Profile) -> Result<()> {
     let (before, now) = (&old.about.settings, &new.about.settings);
     // An unlike batch is left to the budgets, which can judge per example.
     let [before_alone, now_alone] = [before, now].map(|settings| settings.rebatched(1));
-    let contradict =
-        before_alone.clone().or(&now_alone) != Settings { memory: before.memory, ..now_alone.or(&before_alone) };
+    let contradict = !before_alone.clone().or(&now_alone).counts_as(now_alone.or(&before_alone));
     let have_costs = !old.about.lacks_float_ops && !new.about.lacks_float_ops;
     if have_costs && (contradict || before.phase != now.phase || before.outputs.is_empty() != now.outputs.is_empty()) {
         bail!(

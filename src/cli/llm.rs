@@ -46,7 +46,7 @@ pub fn run(args: &LlmArgs) -> Result<Verdict> {
     let session = Session::open_briefly(&args.source)?;
     let profile = |settings: &Settings| session.model.profile_with(settings, &RunData::default(), &OpLog::default());
     let settings = args.counting.settings()?;
-    let mut open = profile(&Settings { keeps_batch_open: true, batch: None, ..settings.clone() })?;
+    let mut open = profile(&Settings { batch: None, ..settings.clone().with_open_batch() })?;
     open.about.settings = settings;
     let is_wanted = args.hardware.device.is_some() || args.hardware.peak_flops.or(args.bandwidth).is_some();
     let request = Request {

@@ -8,7 +8,7 @@ use super::output::Destination;
 use super::session::Session;
 use crate::base::error::Result;
 use crate::profile::Profile;
-use crate::profile::settings::{Optimizer, Settings};
+use crate::profile::settings::{MemoryDetail, Optimizer, Settings};
 use crate::render::Format;
 use crate::report::Report;
 use crate::view::compare::basis::Per;
@@ -33,15 +33,8 @@ pub fn run(command: &Single, session: &mut Session) -> Result<Verdict> {
     let (filters, target, mut settings) = (&request.filters, &request.output.target, request.counting.settings()?);
     deliver::refuse_relative(&request.output)?;
     let asked = filters.over(Options::new(View::Scope, false));
-    let is_baseline = matches!(command, Single::Nodes(_)) && target.format() == Some(Format::Json);
-    let needs_peak = is_baseline
-        || matches!(command, Single::Memory(_) | Single::Roofline(_))
-        || matches!(command, Single::Summary(_) | Single::Layers(_)) && target.format() == Some(Format::Html)
-        || asked.uses(Metric::ActivationBytes)
-        || request.output.fail_over.iter().any(Budget::is_on_memory);
-    settings.memory = needs_peak || matches!(command, Single::Layers(_));
-    settings.skips_peak = settings.memory && !needs_peak;
-    settings.keeps_batch_open = matches!(command, Single::Formula(_));
+    settings.method.memory = memory_detail(command, &asked);
+    settings.method.keeps_batch_open = matches!(command, Single::Formula(_));
     let (session, profile) = session.prepare(&settings, asked.select.contains(&Select::TensorValue))?;
     request.counting.check_rules(&session.model, profile)?;
     let blame = |error| session.model.blame(error);
@@ -61,6 +54,22 @@ pub fn run(command: &Single, session: &mut Session) -> Result<Verdict> {
     }
     let label = session.model.path.display().to_string();
     Ok(deliver::judge_each(&request.output, &[Judged { label: &label, profile }], Per::Step))
+}
+
+/// As little as the report and the budgets need.
+fn memory_detail(command: &Single, asked: &Options) -> MemoryDetail {
+    let output = &command.common().request.output;
+    if asked.uses(Metric::ActivationBytes) || output.fail_over.iter().any(Budget::is_on_memory) {
+        return MemoryDetail::Peak;
+    }
+    match (command, output.target.format()) {
+        (Single::Memory(_) | Single::Roofline(_), _) => MemoryDetail::Peak,
+        (Single::Summary(_) | Single::Layers(_), Some(Format::Html)) => MemoryDetail::Peak,
+        // A stored report may be the baseline of a budget on memory.
+        (Single::Nodes(_), Some(Format::Json)) => MemoryDetail::Peak,
+        (Single::Layers(_), _) => MemoryDetail::NodeBytes,
+        _ => MemoryDetail::Nothing,
+    }
 }
 
 fn report(command: &Single, session: &Session, profile: &Profile, settings: &Settings) -> Result<Report> {

@@ -12,7 +12,7 @@ use crate::base::edges::{NodeId, Port};
 use crate::base::error::{Error, Result};
 use crate::infer::{Engine, Inferred};
 use crate::op::Role;
-use crate::profile::settings::Settings;
+use crate::profile::settings::{MemoryDetail, Settings};
 use crate::profile::{About, OpLog, Profile, Row};
 
 pub struct Counted {
@@ -30,7 +30,7 @@ impl Counted {
     pub fn finish(mut self, settings: &Settings) -> Result<Profile> {
         let has_sizes = settings.batch.is_some() || !settings.inputs.is_empty() || !settings.sizes.is_empty();
         match self.fault {
-            Some(fault) if has_sizes || settings.keeps_batch_open => return Err(fault),
+            Some(fault) if has_sizes || settings.method.keeps_batch_open => return Err(fault),
             Some(fault) => self.profile.withhold_costs(fault),
             None => {}
         }
@@ -57,7 +57,7 @@ pub fn count(engine: &Engine, inferred: &Inferred, settings: &Settings, log: &Op
     let mut about = About {
         signature: selection.signature.map(|signature| signature.name.clone()).filter(|name| !name.is_empty()),
         rules: settings.rules,
-        has_activation_bytes: settings.memory,
+        has_activation_bytes: settings.method.memory >= MemoryDetail::NodeBytes,
         guards: [&inferred.guards[..], &work.guards].concat(),
         ..About::default()
     };
@@ -69,10 +69,10 @@ pub fn count(engine: &Engine, inferred: &Inferred, settings: &Settings, log: &Op
     let is_symbolic = about.inputs.values().any(|input| input.shape.is_symbolic()) && about.refusal.is_some();
     let formulas = if is_symbolic { work.formulas(&analysis) } else { Vec::new() };
     let Work { mut rows, schedule, fault, .. } = work;
-    if settings.memory {
+    if about.has_activation_bytes {
         traffic::add_bytes(&analysis, &mut rows);
     }
-    let memory = (settings.memory && !settings.skips_peak).then(|| {
+    let memory = (settings.method.memory == MemoryDetail::Peak).then(|| {
         if training.is_none() && inferred.main.plan.dialect.has_arena() {
             return memory::arena::plan(&analysis, selection, &rows);
         }

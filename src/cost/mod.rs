@@ -35,7 +35,7 @@ pub fn profile(program: Program, settings: &Settings, run: &RunData, log: &OpLog
     let observed: Observed = run.nodes.iter().map(|(name, node)| (name.as_str(), &node.shapes)).collect();
     let engine = Engine::new(program, settings, observed)?;
     let count = |inferred: &Inferred| count(&engine, inferred, settings, log);
-    if settings.keeps_batch_open {
+    if settings.method.keeps_batch_open {
         return count(&engine.solve()?)?.finish(settings);
     }
     if engine.has_open_sizes() {

@@ -168,7 +168,7 @@ impl Profile {
 
     /// Whether all is exact: in numbers, or in formulas if those were asked for.
     pub(crate) fn is_complete_as_asked(&self) -> bool {
-        if !self.has_formulas() || !self.about.settings.keeps_batch_open {
+        if !self.has_formulas() || !self.about.settings.method.keeps_batch_open {
             return self.sums().is_complete;
         }
         let mut about = self.about.clone();

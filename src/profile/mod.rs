@@ -8,6 +8,7 @@ mod formulas;
 mod layers;
 mod measured;
 mod memory;
+mod method;
 mod plan;
 pub mod settings;
 pub mod stored;

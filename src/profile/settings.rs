@@ -4,6 +4,7 @@ use std::fmt::{self, Display};
 use serde::{Deserialize, Serialize};
 use strum::{EnumMessage, IntoStaticStr, VariantArray};
 
+pub(crate) use super::method::{MemoryDetail, Method};
 pub use super::plan::{Optimizer, Precision};
 use crate::base::error::Unmatched;
 use crate::size::Sizes;
@@ -30,16 +31,7 @@ pub struct Settings {
     /// Those that the model was opened with. They are here only to be stored.
     pub(crate) tags: Vec<String>,
     #[serde(skip)]
-    pub(crate) memory: bool,
-    /// Whether `memory` is wanted only for each node's bytes.
-    #[serde(skip)]
-    pub(crate) skips_peak: bool,
-    /// Whether no op works in place, as in the peaks that 0.1.0 stored, to which a new one is then comparable.
-    #[serde(skip)]
-    pub(crate) copies_always: bool,
-    /// Whether an open batch stays a symbol even where it is the only one.
-    #[serde(skip)]
-    pub(crate) keeps_batch_open: bool,
+    pub(crate) method: Method,
 }
 
 /// How FLOPs are counted.
@@ -164,6 +156,23 @@ impl Settings {
         self
     }
 
+    /// Also estimates memory, which [`crate::Profile::peak_bytes`] then gives.
+    pub fn with_memory(self) -> Self {
+        self.with_memory_detail(MemoryDetail::Peak)
+    }
+}
+
+impl Settings {
+    pub(crate) fn with_memory_detail(mut self, detail: MemoryDetail) -> Self {
+        self.method.memory = detail;
+        self
+    }
+
+    pub(crate) fn with_open_batch(mut self) -> Self {
+        self.method.keeps_batch_open = true;
+        self
+    }
+
     /// The same with another batch, which the pinned inputs take on too.
     pub(crate) fn rebatched(&self, batch: u64) -> Self {
         let mut settings = self.clone().batch(batch);
@@ -175,14 +184,6 @@ impl Settings {
         settings
     }
 
-    /// Also estimates memory, which [`crate::Profile::peak_bytes`] then gives.
-    pub fn with_memory(mut self) -> Self {
-        self.memory = true;
-        self
-    }
-}
-
-impl Settings {
     /// These settings, with a baseline's wherever they say nothing.
     pub(crate) fn or(self, baseline: &Self) -> Self {
         fn union<T: Clone>(own: BTreeMap<String, T>, other: &BTreeMap<String, T>) -> BTreeMap<String, T> {
@@ -202,11 +203,8 @@ impl Settings {
             train: self.train.or(baseline.train),
             trainable: self.trainable.or_else(|| baseline.trainable.clone()),
             precision: self.precision.or(baseline.precision),
-            copies_always: self.copies_always || baseline.copies_always,
             tags: list(self.tags, &baseline.tags),
-            memory: self.memory,
-            skips_peak: self.skips_peak,
-            keeps_batch_open: self.keeps_batch_open,
+            method: Method { copies_always: self.method.copies_always || baseline.method.copies_always, ..self.method },
         }
     }
 
@@ -228,16 +226,14 @@ impl Settings {
         self.precision.map_or(stored, |precision| precision.of_activation(stored))
     }
 
-    /// Whether any setting changes what is counted.
+    /// Whether both count the same things, by whatever method.
+    pub(crate) fn counts_as(&self, other: Self) -> bool {
+        *self == Self { method: self.method, ..other }
+    }
+
+    /// Whether no setting changes what is counted.
     pub(crate) fn is_default(&self) -> bool {
-        *self
-            == Self {
-                memory: self.memory,
-                skips_peak: self.skips_peak,
-                keeps_batch_open: self.keeps_batch_open,
-                copies_always: self.copies_always,
-                ..Self::default()
-            }
+        self.counts_as(Self::default())
     }
 }
 

@@ -22,7 +22,7 @@ pub fn peak(analysis: &Analysis, schedule: &Schedule, rows: &[Row], training: Op
     if let Some(training) = training {
         backward::add(&mut buffers, analysis, schedule, training, rows, &order);
     }
-    if !analysis.settings.copies_always {
+    if !analysis.settings.method.copies_always {
         buffers.reuse_in_place(step, &order);
     }
     let all = &buffers.all;

@@ -56,7 +56,7 @@ pub fn profile(bytes: &[u8]) -> Result<Profile> {
         }
     }
     if !has_bounds {
-        profile.about.settings.copies_always = true;
+        profile.about.settings.method.copies_always = true;
         first_release::recover(&mut profile, &contents.nodes);
     }
     let sums = profile.totals();

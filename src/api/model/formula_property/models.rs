@@ -39,7 +39,7 @@ fn agrees(formula: Formula, actual: Option<Amount>, sizes: &Sizes) -> bool {
 
 /// How many points were compared, or what differs.
 fn compare(model: &Model, settings: Settings, draw: &mut Draw) -> Result<usize, String> {
-    let settings = Settings { keeps_batch_open: true, ..settings };
+    let settings = settings.with_open_batch();
     let Some(open) = profile(model, &settings).filter(Profile::has_formulas) else { return Ok(0) };
     let formulas = open.total_formulas();
     let usual = |name: &str| if name == "batch" { 2 } else { 16 };

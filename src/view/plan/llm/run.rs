@@ -3,7 +3,7 @@
 use super::decoder::{Axis, Decoder, Pass, Use};
 use crate::base::error::{Result, bail, quoted};
 use crate::base::limits;
-use crate::profile::settings::Settings;
+use crate::profile::settings::{MemoryDetail, Settings};
 use crate::profile::{Amount, Formula, Profile};
 use crate::size::{Count, Dim, Sizes, Substitution, Symbol};
 
@@ -38,8 +38,8 @@ impl std::ops::Add for Work {
 }
 
 impl Runner<'_> {
-    fn profile(&self, pass: Pass, memory: bool) -> Result<Profile> {
-        let mut settings = Settings { batch: None, memory, keeps_batch_open: false, ..self.settings.clone() };
+    fn profile(&self, pass: Pass, memory: MemoryDetail) -> Result<Profile> {
+        let mut settings = Settings { batch: None, ..self.settings.clone() }.with_memory_detail(memory);
         settings.inputs.extend(self.decoder.pins(pass));
         let cached = pass.cached.map_or("any number of".into(), |cached| cached.to_string());
         (self.reprofile)(&settings)
@@ -50,7 +50,7 @@ impl Runner<'_> {
         if let Some(capacity) = self.decoder.capacity.filter(|&capacity| cached.saturating_add(new) > capacity) {
             bail!("the cache has room for {capacity} tokens; ask for fewer with --prompt and --tokens");
         }
-        let profile = self.profile(Pass { batch, new, cached: Some(cached) }, true)?;
+        let profile = self.profile(Pass { batch, new, cached: Some(cached) }, MemoryDetail::Peak)?;
         profile.require_costs()?;
         Ok(profile)
     }
@@ -70,7 +70,8 @@ impl Runner<'_> {
         }
         let mut sum = Work::default();
         for index in 0..count {
-            let profile = self.profile(Pass { batch, new, cached: Some(cached + index * new) }, false)?;
+            let profile =
+                self.profile(Pass { batch, new, cached: Some(cached + index * new) }, MemoryDetail::Nothing)?;
             profile.require_costs()?;
             sum = sum + Work::of(&profile);
         }
@@ -79,7 +80,7 @@ impl Runner<'_> {
 
     /// Sums the formula of one pass, if its guards hold for every pass.
     fn in_closed_form(&self, first: Pass, count: u64) -> Option<Work> {
-        let profile = self.profile(Pass { cached: None, ..first }, false).ok()?;
+        let profile = self.profile(Pass { cached: None, ..first }, MemoryDetail::Nothing).ok()?;
         if profile.about.refusal.is_none() {
             let (one, count) = (Work::of(&profile), Amount::from(count));
             return Some(Work { macs: one.macs * count, float_ops: one.float_ops * count });
