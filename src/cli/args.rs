@@ -29,7 +29,7 @@ pub struct Source {
         help_heading = "Files"
     )]
     pub graph_path: Option<PathBuf>,
-    /// The tags of a SavedModel's MetaGraph, or the name of an event file's trace [default: serve]
+    /// The tags of a SavedModel's MetaGraph, an event file's trace, or the arguments of a JAX export that are weights [default: serve]
     #[arg(long, value_delimiter = ',', help_heading = "Files")]
     pub tags: Vec<String>,
     /// RunMetadata files, one per step: measured time, memory and devices

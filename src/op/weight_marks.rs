@@ -48,6 +48,11 @@ pub trait WeightMarks {
         false
     }
 
+    /// Whether plain arithmetic applies a quantized weight's scales, where other formats have ops or types for it.
+    fn spells_out_quantization(&self) -> bool {
+        false
+    }
+
     /// What all the handles to one variable have in common.
     fn shared_identity<'a>(&self, _attrs: Attrs<'a>) -> Option<(&'a str, &'a str)> {
         None

@@ -56,6 +56,10 @@ impl Layout {
         self.channels == 0
     }
 
+    pub fn has_batch_at_an_end(&self) -> bool {
+        self.batch == 0 || self.batch == self.rank() - 1
+    }
+
     pub fn split(&self, shape: &Shape) -> Outcome<Image> {
         let dims = ranked(shape, self.rank())?;
         let spatial = self.spatial.iter().map(|&axis| dims[axis]).collect();

@@ -19,6 +19,16 @@ pub struct Convolution {
     /// Holes in the input make it a transposed convolution.
     pub input_dilations: Dims,
     pub batch_groups: Dim,
+    pub signs: Signs,
+}
+
+/// What the graph around a convolution shows. With neither holes nor strides, its own settings do not tell a
+/// transposed one from a forward one with wide margins.
+#[derive(Default)]
+pub struct Signs {
+    pub is_in_transposed_layer: bool,
+    /// As for the gradient of the input.
+    pub has_reversed_kernel: bool,
 }
 
 impl Convolution {
@@ -43,20 +53,28 @@ impl Convolution {
         for (axis, places) in places.iter_mut().enumerate() {
             let [stride, dilation] = steps.map(|list| entry(list, axis));
             let (spacing, span) = (entry(&self.input_dilations, axis), dilated(taps[axis], dilation));
-            if is_transposed(spacing, stride, *places - sizes[axis], span) {
+            let is_transposed = match spacing == stride {
+                true => self.seems_transposed(*places - sizes[axis], span),
+                false => stride.is_surely_at_most(spacing),
+            };
+            if is_transposed {
                 *places = sizes[axis];
             }
         }
         Ok(filter.macs(y.elements()))
     }
-}
 
-/// Without holes or strides, only a transposed convolution lengthens an axis, and by less than its window.
-fn is_transposed(spacing: Dim, stride: Dim, growth: Dim, span: Dim) -> bool {
-    if spacing != stride {
-        return stride.is_surely_at_most(spacing);
+    /// For an axis whose holes and strides tell nothing, and which the convolution lengthens by `growth`.
+    fn seems_transposed(&self, growth: Dim, span: Dim) -> bool {
+        let Signs { is_in_transposed_layer, has_reversed_kernel } = self.signs;
+        if is_in_transposed_layer {
+            return !has_reversed_kernel;
+        }
+        // A filter is stored with its outputs first or last. An input's gradient reads it with the channels swapped.
+        let is_swapped = !self.input.has_channels_outermost() && !self.filter.has_batch_at_an_end();
+        let grows_by_window = growth.is_less(1) == Some(false) && growth.is_less(span) == Some(true);
+        is_swapped && (has_reversed_kernel || grows_by_window)
     }
-    growth.is_less(1) == Some(false) && growth.is_less(span) == Some(true)
 }
 
 pub struct Gather<'a> {
@@ -99,32 +117,42 @@ mod tests {
             sliding: Sliding { padding: Padding::from_pairs(&dims([2, 1])), ..Sliding::default() },
             input_dilations: dims([2]),
             batch_groups: 1.into(),
+            signs: Signs::default(),
         };
         let (x, filter) = (sized([2, 10, 4]), sized([8, 3, 4]));
         assert_eq!(doubling.shape(&x, &filter), Ok(sized([2, 20, 8])));
         assert_eq!(doubling.macs(&x, &filter), Ok(count(2 * 10 * 4 * 3 * 8)));
     }
 
+    /// Along one axis, with the filter's outputs on the axis given.
+    fn padded([batch, channels]: [i64; 2], outputs: i64, margins: [i64; 2]) -> Convolution {
+        Convolution {
+            input: Layout::new(batch, &[1], channels).unwrap(),
+            filter: Layout::new(outputs, &[0], 3 - outputs).unwrap(),
+            output: Layout::channels_last(3).unwrap(),
+            sliding: Sliding { padding: Padding::from_pairs(&dims(margins)), ..Sliding::default() },
+            input_dilations: dims([1]),
+            batch_groups: 1.into(),
+            signs: Signs::default(),
+        }
+    }
+
     #[test]
     fn gradients_cost_what_the_forward_convolution_does() {
-        let macs = |[batch, channels]: [i64; 2], margins: [i64; 2], spacing: i64, x: [i64; 3], filter: [i64; 3]| {
-            let layout = || Layout::channels_last(3).unwrap();
-            let convolution = Convolution {
-                input: Layout::new(batch, &[1], channels).unwrap(),
-                filter: layout(),
-                output: layout(),
-                sliding: Sliding { padding: Padding::from_pairs(&dims(margins)), ..Sliding::default() },
-                input_dilations: dims([spacing]),
-                batch_groups: 1.into(),
-            };
-            convolution.macs(&sized(x), &sized(filter)).unwrap()
-        };
         // The input of an unpadded convolution from 10 positions to 8.
-        assert_eq!(macs([0, 2], [2, 2], 1, [2, 8, 5], [4, 3, 5]), count(2 * 8 * 3 * 4 * 5));
+        let of_input = padded([0, 2], 1, [2, 2]);
+        assert_eq!(of_input.macs(&sized([2, 8, 5]), &sized([3, 4, 5])), Ok(count(2 * 8 * 3 * 4 * 5)));
         // The filter of a transposed one from 10 positions to 20.
-        assert_eq!(macs([2, 0], [2, 1], 2, [2, 10, 4], [5, 20, 2]), count(2 * 10 * 3 * 4 * 5));
-        // Wide margins are no transposition.
-        assert_eq!(macs([0, 2], [4, 4], 1, [1, 8, 1], [1, 3, 1]), count(14 * 3));
+        let of_filter = Convolution { input_dilations: dims([2]), ..padded([2, 0], 2, [2, 1]) };
+        assert_eq!(of_filter.macs(&sized([2, 10, 4]), &sized([20, 2, 5])), Ok(count(2 * 10 * 3 * 4 * 5)));
+    }
+
+    #[test]
+    fn wide_margins_are_no_transposition() {
+        for (margin, positions) in [(2, 10), (4, 14)] {
+            let forward = padded([0, 2], 2, [margin; 2]);
+            assert_eq!(forward.macs(&sized([1, 8, 2]), &sized([3, 2, 4])), Ok(count(positions * 3 * 2 * 4)));
+        }
     }
 
     #[test]

@@ -15,6 +15,7 @@ from typing import Any
 
 os.environ["KERAS_BACKEND"] = "jax"
 
+import flax.linen
 import jax
 import jax.numpy as jnp
 import jax_models as models
@@ -197,6 +198,9 @@ def function_cases() -> None:
     closing = jax2tf.convert(lambda x: x @ table, with_gradient=False)
     save_function("large-constant", closing, {"x": "2, 4"})
     expect("large-constant", {}, macs=2 * table.size, params=table.size)
+    features = {"positions": weights, "kinds": np.ones([3], np.int32)}
+    write("features.mlirbc", bytecode(lambda w, given: given["positions"][given["kinds"]] @ w, weights, features))
+    expect("features.mlirbc", {}, macs=3 * 4 * 4, params=4 * 4)
     write("series.mlirbc", bytecode(lambda x: jax.scipy.special.gammaln(x), x[:1]))
     expect("series.mlirbc", {}, params=0)
     write("until-small.mlirbc", bytecode(models.until_small, x, weights))
@@ -205,6 +209,77 @@ def function_cases() -> None:
     shapes = {"matrices": "b, 6, 6", "signal": "2, 16"}
     options = {"polymorphic_shapes": list(shapes.values()), "with_gradient": False}
     save_function("linear-algebra", jax2tf.convert(models.linear_algebra, **options), shapes)
+
+
+def quantized_cases() -> None:
+    """Scales and zero points are no parameters, however they are applied. A bias and a norm's gain are."""
+    random = np.random.default_rng(0)
+    codes, stacked = (random.integers(-100, 100, shape).astype(np.int8) for shape in ([8, 6], [3, 8, 8]))
+    scale, zero, bias, gain = random.random([4, 6], np.float32)
+    row_scales, layer_scales = random.random([8, 1], np.float32), random.random([3, 8], np.float32)
+    x, tokens = np.ones([2, 8], np.float32), np.ones([5], np.int32)
+
+    def floats() -> Any:
+        return jnp.asarray(codes).astype(jnp.float32)
+
+    def both_quantized(x: Any) -> Any:
+        step = jnp.abs(x).max(axis=1, keepdims=True) / 127
+        return jnp.dot((x / step).astype(jnp.int8), codes, preferred_element_type=jnp.int32) * step * scale + bias
+
+    def scanned(x: Any) -> Any:
+        return jax.lax.scan(lambda x, layer: (x @ (layer[0] * layer[1]), None), x, (stacked, layer_scales))[0]
+
+    def looked_up(tokens: Any) -> Any:
+        return jnp.take(codes, tokens, axis=0) * jnp.take(row_scales, tokens, axis=0)
+
+    functions: dict[str, tuple[Callable[..., Any], Any, int]] = {
+        "kernel": (lambda x: x @ (floats() * scale), x, 48),
+        "shifted": (lambda x: (x @ ((floats() - zero) * scale) + bias) * gain, x, 48 + 6 + 6),
+        "product": (lambda x: (x @ floats()) * scale * gain + bias, x, 48 + 6 + 6),
+        "data": (both_quantized, x, 48 + 6),
+        "scanned": (scanned, x, 3 * 64),
+        "table": (looked_up, tokens, 48),
+    }
+    for name, (function, data, params) in functions.items():
+        write(f"int8-{name}.mlirbc", bytecode(function, data))
+        expect(f"int8-{name}.mlirbc", {}, macs=jaxpr_count.macs(function, data), params=params)
+
+    def dense(params: Any, x: Any) -> Any:
+        return x @ (params["kernel"] * params["scale"]) + params["bias"]
+
+    weights = {"kernel": codes, "scale": scale, "bias": bias}
+    write("int8-arguments.mlirbc", bytecode(dense, weights, x))
+    expect("int8-arguments.mlirbc", {}, params=48 + 6)
+    variables = as_variables(weights, lambda name: name == "bias")
+    converted = partial(jax2tf.convert(dense, with_gradient=False), variables)
+    save_function("int8-variables", converted, {"x": "2, 8"}, variables)
+    expect("int8-variables", {}, params=48 + 6)
+
+
+def margin_cases() -> None:
+    """From 8 positions to 10 at stride 1. A forward convolution works for each of the 10, a transposed one for 8."""
+    x, kernel = np.ones([1, 8, 2], np.float32), np.ones([3, 2, 4], np.float32)
+    layer = flax.linen.ConvTranspose(4, [3], padding="VALID", use_bias=False)
+    axes = ("NWC", "WIO", "NWC")
+
+    def padded(x: Any, kernel: Any) -> Any:
+        return jax.lax.conv_general_dilated(x, kernel, [1], [(2, 2)], dimension_numbers=axes)
+
+    def flipped(x: Any, kernel: Any) -> Any:
+        return jax.lax.conv_transpose(x, kernel.swapaxes(1, 2), [1], "VALID", transpose_kernel=True)
+
+    def named(x: Any, kernel: Any) -> Any:
+        return layer.apply({"params": {"kernel": kernel}}, x)
+
+    def with_gradients(function: Callable[..., Any]) -> Any:
+        return jax.value_and_grad(lambda x, kernel: function(x, kernel).sum(), argnums=(0, 1))
+
+    for function, positions in [(padded, 10), (flipped, 8), (named, 8)]:
+        write(f"{function.__name__}.mlirbc", bytecode(function, x, kernel))
+        expect(f"{function.__name__}.mlirbc", {}, macs=positions * kernel.size)
+    for function, positions in [(padded, 10), (named, 8)]:
+        write(f"{function.__name__}-step.mlirbc", bytecode(with_gradients(function), x, kernel))
+        expect(f"{function.__name__}-step.mlirbc", {}, macs=3 * positions * kernel.size)
 
 
 def handwritten_cases() -> None:
@@ -247,6 +322,8 @@ def main() -> None:
     keras_case()
     classifier_cases()
     function_cases()
+    quantized_cases()
+    margin_cases()
     handwritten_cases()
     lines = ",\n".join(json.dumps(check) for check in checks)
     (FOLDER / "case.json").write_text(f'{{"checks": [\n{lines}\n]}}\n')

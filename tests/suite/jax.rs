@@ -102,6 +102,17 @@ fn arguments_taken_for_weights_are_named() {
 }
 
 #[test]
+fn tags_say_which_arguments_are_weights() {
+    let folder = Folder::of("jax");
+    let params =
+        |tags: &str| folder.json(&format!("params int8-arguments.mlirbc --tags {tags}"))["totals"]["params"].clone();
+    let counts = ["params/kernel", "params,x", "not:x", "params,not:params/bias", "''"].map(params);
+    assert_eq!(counts, [48, 48 + 6 + 16, 48 + 6, 48, 0]);
+    assert!(!folder.text("int8-arguments.mlirbc --tags params").contains("taken to be"));
+    folder.refuses("int8-arguments.mlirbc --tags param", &["no argument `param`", "`params`", "`x`"]);
+}
+
+#[test]
 fn a_newer_version_is_incomplete_and_named() {
     for (file, model) in [("frozen/saved_model.pb", "frozen"), ("constants.mlirbc", "constants.mlirbc")] {
         let folder = edited(file, b"StableHLO_v1.", b"StableHLO_v7.");

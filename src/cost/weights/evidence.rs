@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 
 use super::uses::{Uses, feeding, slot};
-use super::{declaration, marks, patterns};
+use super::{declaration, marks, patterns, quantization};
 use crate::base::edges::{NodeId, NodeSet, Port};
 use crate::cost::Analysis;
 use crate::cost::expand::Expanded;
@@ -60,7 +60,7 @@ impl<'a> Examiner<'a> {
         if !fact.dtype.can_be_weight() && !is_quantized(step, id, uses) {
             return Err(NoWeight::NotNumeric);
         }
-        if uses.is_auxiliary(step) {
+        if uses.is_auxiliary(step) || quantization::is_scale_or_zero_point(self.analysis, id, uses) {
             return Err(NoWeight::Auxiliary);
         }
         if uses.has_read_mark || marks(step, id).is_frozen_variable(step.name(id)) {

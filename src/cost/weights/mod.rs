@@ -3,6 +3,7 @@
 mod constants;
 mod evidence;
 mod patterns;
+mod quantization;
 mod uses;
 mod variables;
 mod writes;

@@ -125,11 +125,11 @@ pub fn is_matrix(shape: &Shape) -> bool {
     shape.dims().unwrap_or_default().iter().filter(|size| size.get() > Some(1)).count() > 1
 }
 
-fn arithmetic(step: &Expanded, id: NodeId) -> Option<ScalarOp> {
+pub fn arithmetic(step: &Expanded, id: NodeId) -> Option<ScalarOp> {
     step.site(id).op.scalar
 }
 
-fn other_operand(step: &Expanded, reader: Port) -> Option<NodeId> {
+pub fn other_operand(step: &Expanded, reader: Port) -> Option<NodeId> {
     step.input(reader.node, usize::from(reader.index == 0)).map(|port| unaliased(step, port.node))
 }
 

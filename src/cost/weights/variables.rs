@@ -4,7 +4,7 @@ use foldhash::HashSet;
 
 use super::uses::{Uses, feeding};
 use super::writes::{self, Writes};
-use super::{Identity, declared, held, marks, named, patterns, weight};
+use super::{Identity, declared, held, marks, named, patterns, quantization, weight};
 use crate::base::edges::{NodeId, NodeSet};
 use crate::cost::Analysis;
 use crate::cost::flow::is_variable;
@@ -148,6 +148,7 @@ impl Judge<'_> {
             // Outputs that the user names may well be those of the copy.
             Some(Declared::Stale) if self.has_outputs => self.by_use(variable),
             Some(Declared::Stale) => Reason::Stale,
+            _ if quantization::is_scale_or_zero_point(self.analysis, variable.id, &variable.uses) => Reason::Auxiliary,
             Some(Declared::NonTrainable) => Reason::NotListedTrainable,
             _ if !held(self.analysis.step, variable.id).dtype.can_be_weight() => Reason::NotNumeric,
             Some(Declared::MadeTrainable) if self.is_training || variable.credible_name().is_some() => {

@@ -47,4 +47,8 @@ impl WeightMarks for StableHlo {
     fn embeds_weights(&self) -> bool {
         true
     }
+
+    fn spells_out_quantization(&self) -> bool {
+        true
+    }
 }

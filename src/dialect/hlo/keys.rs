@@ -10,6 +10,9 @@ pub const COMBINER_FLOPS: &str = "(combiner FLOPs)";
 pub const COMBINER_OP: &str = "(combiner)";
 /// Set on a slice whose third operand gives lengths in place of limits.
 pub const HAS_LENGTHS: &str = "(lengths)";
+/// Flags of a convolution: whether its scope or its kernel is a transposed layer's, and whether that is reversed last.
+pub const IN_TRANSPOSED_LAYER: &str = "(transposed layer)";
+pub const HAS_REVERSED_KERNEL: &str = "(reversed kernel)";
 
 pub const INPUT_OP: &str = "(input)";
 pub const WEIGHT_OP: &str = "(weight)";

@@ -4,7 +4,7 @@ use super::attrs::as_attr;
 use super::builder::Builder;
 use super::entry::Entry;
 use super::functions::Functions;
-use super::{version, weights};
+use super::{tagged, version, weights};
 use crate::base::edges::Port;
 use crate::base::error::{Error, Result, bail, listed};
 use crate::base::limits;
@@ -46,20 +46,25 @@ fn load(request: &Request) -> Result<Loaded> {
     let buffer = Flatbuffer::new(&request.source);
     let bytes = bytecode(&request.source, &buffer).unwrap_or_default();
     let newer_op = version::newer_op(&Header::read(bytes)?);
-    read(bytes, newer_op.as_deref()).map_err(|error| match newer_op.as_deref().and_then(version::why_unread) {
-        Some((cause, _)) => Error::new(format!("{cause}; update graphprof")),
-        None => error,
+    read(bytes, newer_op.as_deref(), request.tags).map_err(|error| {
+        match newer_op.as_deref().and_then(version::why_unread) {
+            Some((cause, _)) => Error::new(format!("{cause}; update graphprof")),
+            None => error,
+        }
     })
 }
 
-fn read(bytes: &[u8], newer_op: Option<&str>) -> Result<Loaded> {
+fn read(bytes: &[u8], newer_op: Option<&str>, tags: &[String]) -> Result<Loaded> {
     let module = Module::read(bytes)?;
     let Some(mut functions) = Functions::new(&module, 0)? else {
         bail!("this MLIR bytecode is not StableHLO's portable form; {}", version::SERIALIZE);
     };
     let entry = Entry::new(&mut functions, false)?;
     let parameters = parameters(&functions, &entry)?;
-    let are_weights = weights::among(&parameters, entry.function.get()?);
+    let are_weights = match tags {
+        [] => weights::among(&parameters, entry.function.get()?),
+        _ => tagged::among(&parameters, tags)?,
+    };
     let mut builder = Builder::default();
     let (mut inputs, mut outputs) = (Vec::new(), Vec::new());
     let mut passed = Vec::new();
@@ -82,7 +87,8 @@ fn read(bytes: &[u8], newer_op: Option<&str>) -> Result<Loaded> {
     let signature = Signature { name: functions.entry_name()?.into(), inputs, outputs, effects };
     let declared = Declarations { signatures: vec![signature], runs_signature: true, ..Declarations::default() };
     let graph = Graph { main: builder.finish(0, Vec::new())?.body, functions: Default::default(), declared };
-    Ok(Loaded { choices: choices(&parameters, &are_weights), ..Loaded::graph("StableHLO", graph) })
+    let choices = Vec::from_iter(guess(&parameters, &are_weights).filter(|_| tags.is_empty()));
+    Ok(Loaded { choices, takes_tags: true, ..Loaded::graph("StableHLO", graph) })
 }
 
 fn add_parameter(builder: &mut Builder, parameter: &Parameter, is_weight: bool) -> Result<Port> {
@@ -117,11 +123,13 @@ fn path(location: &str) -> String {
     keys.collect::<Vec<_>>().join("/")
 }
 
-fn choices(parameters: &[Parameter], are_weights: &[bool]) -> Vec<String> {
+fn guess(parameters: &[Parameter], are_weights: &[bool]) -> Option<String> {
     let weights = parameters.iter().zip(are_weights).filter(|(_, is_weight)| **is_weight);
-    let mut roots: Vec<&str> = weights.map(|(parameter, _)| weights::root(&parameter.name)).collect();
-    roots.dedup();
-    let choice =
-        || format!("the file does not mark its weights, which are taken to be the arguments {}", listed(&roots));
-    Vec::from_iter((!roots.is_empty()).then(choice))
+    let roots = weights::roots(weights.map(|(parameter, _)| parameter));
+    let taken = match &roots[..] {
+        [] if parameters.len() < 2 => return None,
+        [] => "none of the arguments".into(),
+        _ => format!("the arguments {}", listed(&roots)),
+    };
+    Some(format!("the file does not mark its weights, which are taken to be {taken}; --tags names others"))
 }

@@ -10,6 +10,8 @@ mod file;
 mod functions;
 mod names;
 mod nodes;
+mod tagged;
+mod transposition;
 mod version;
 mod weights;
 

@@ -174,6 +174,9 @@ impl<'f, 'm> Lowering<'f, 'm> {
         }
         match (op, &operation.operands[..]) {
             ("stablehlo.real_dynamic_slice", _) => attrs.extend(self.use_lengths(&mut inputs)),
+            ("stablehlo.convolution" | "stablehlo.dynamic_conv", [_, _, ..]) => {
+                attrs.extend(self.signs_of_transposition(self.location(operation)?, inputs[1]));
+            }
             ("stablehlo.convert", [operand]) => {
                 let known = self.functions.platform_values.get(operand).copied();
                 self.functions.platform_values.extend(known.map(|value| (operation.first_result, value)));

@@ -35,8 +35,14 @@ enum Use {
 }
 
 /// The Python argument that a tensor is a part of.
-pub fn root(name: &str) -> &str {
+fn root(name: &str) -> &str {
     name.split('/').next().unwrap_or_default()
+}
+
+pub fn roots<'p>(parameters: impl IntoIterator<Item = &'p Parameter>) -> Vec<&'p str> {
+    let mut roots: Vec<&str> = parameters.into_iter().map(|parameter| root(&parameter.name)).collect();
+    roots.dedup();
+    roots
 }
 
 fn has_key(name: &str, keys: &[&str]) -> bool {
@@ -55,17 +61,18 @@ pub fn class(name: &str) -> Option<Declared> {
 pub fn among(parameters: &[Parameter], main: &Function) -> Vec<bool> {
     let mut tracer = Tracer::default();
     let uses: Vec<Use> = parameters.iter().map(|one| tracer.trace(main, one.position as NodeId).0).collect();
-    let is_data = |one: &Parameter| {
-        !one.fact.shape.is_numeric() || DATA_ROOTS.contains(&root(&one.name)) || has_key(&one.name, &["cache"])
-    };
-    let data_uses: Vec<Use> =
-        parameters.iter().zip(&uses).filter(|(one, _)| is_data(one)).map(|pair| *pair.1).collect();
+    let (data, others): (Vec<_>, Vec<_>) =
+        parameters.iter().zip(uses.iter().copied()).partition(|(one, _)| is_data(one));
+    let data_is_used_as = |wanted| data.iter().any(|&(_, used)| used == wanted);
     // `weights @ x` has its data on the right.
-    let is_mirrored = data_uses.contains(&Use::Right) && !data_uses.contains(&Use::Left);
+    let is_mirrored = data_is_used_as(Use::Right) && !data_is_used_as(Use::Left);
     let has_layers = uses.contains(&Use::Right);
+    // A dict of features may well hold a factor or a table, but a tree of weights holds no tokens or masks.
+    let mixed: HashSet<&str> = parameters.iter().filter(|one| is_discrete(one)).map(|one| root(&one.name)).collect();
     let mut roots = HashSet::default();
-    for (one, &used) in parameters.iter().zip(&uses).filter(|(one, _)| !is_data(one)) {
+    for (one, used) in others {
         let by_use = match used {
+            _ if mixed.contains(root(&one.name)) => false,
             Use::Right => true,
             Use::Left => is_mirrored,
             Use::Broadcast => has_layers && root(&one.name) == one.name && one.fact.shape.rank() == Some(1),
@@ -77,6 +84,17 @@ pub fn among(parameters: &[Parameter], main: &Function) -> Vec<bool> {
         }
     }
     parameters.iter().map(|one| roots.contains(root(&one.name)) && !is_data(one)).collect()
+}
+
+fn is_data(parameter: &Parameter) -> bool {
+    let Parameter { name, fact, .. } = parameter;
+    !fact.shape.is_numeric() || DATA_ROOTS.contains(&root(name)) || has_key(name, &["cache"])
+}
+
+/// An array of indices or flags. A model's state may hold counters and random keys, which are scalar or unsigned.
+fn is_discrete(parameter: &Parameter) -> bool {
+    let Parameter { fact, .. } = parameter;
+    !fact.dtype.can_be_weight() && !fact.dtype.is_unsigned() && fact.shape.rank() > Some(0)
 }
 
 /// An argument's strongest use, and the results that pass it on.

@@ -1,12 +1,13 @@
 //! Matrix products and convolutions.
 
 use super::declared::result;
+use crate::dialect::hlo::keys;
 use crate::op::prelude::*;
 use crate::rules::contraction::{self, Contraction, Factor as Side};
 use crate::rules::einsum::{Einsum, einsum};
 use crate::rules::layout::Layout;
 use crate::rules::window::{Padding, Sliding};
-use crate::rules::xla::Convolution;
+use crate::rules::xla::{Convolution, Signs};
 
 const PRODUCT: &str = "MACs: outputs × summed sizes";
 const CONVOLUTION: &str = "MACs: outputs × window × input channels / groups; transposed, those of its forward twin";
@@ -81,5 +82,9 @@ fn convolution(n: &Args) -> Outcome<Convolution> {
         rounds_up: false,
     };
     let (input_dilations, batch_groups) = (n.sizes("lhs_dilation"), n.int("batch_group_count").into());
-    Ok(Convolution { input, filter, output, sliding, input_dilations, batch_groups })
+    let signs = Signs {
+        is_in_transposed_layer: n.flag(keys::IN_TRANSPOSED_LAYER),
+        has_reversed_kernel: n.flag(keys::HAS_REVERSED_KERNEL),
+    };
+    Ok(Convolution { input, filter, output, sliding, input_dilations, batch_groups, signs })
 }

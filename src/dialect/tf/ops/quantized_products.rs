@@ -73,5 +73,5 @@ fn uniform_convolution(n: &Args) -> Outcome<Convolution> {
     let (strides, dilations) = (n.sizes("window_strides"), n.sizes("rhs_dilation"));
     let sliding = Sliding { strides, dilations, padding, rounds_up: false, may_be_empty: true };
     let (input_dilations, batch_groups) = (n.sizes("lhs_dilation"), n.int_or("batch_group_count", 1).into());
-    Ok(Convolution { input, filter, output, sliding, input_dilations, batch_groups })
+    Ok(Convolution { input, filter, output, sliding, input_dilations, batch_groups, signs: Default::default() })
 }

@@ -64,7 +64,15 @@ fn sliding(n: &Args, [strides, padding, dilations]: [usize; 3]) -> Outcome<Slidi
 fn convolution(n: &Args) -> Outcome<Convolution> {
     let [input, filter, output] = axis_numbers::layouts(n, XLA_CONVOLUTION)?;
     let (input_dilations, batch_groups) = (n.vector(4)?, n.int_or("batch_group_count", 1).into());
-    Ok(Convolution { input, filter, output, sliding: sliding(n, [2, 3, 5])?, input_dilations, batch_groups })
+    Ok(Convolution {
+        input,
+        filter,
+        output,
+        sliding: sliding(n, [2, 3, 5])?,
+        input_dilations,
+        batch_groups,
+        signs: Default::default(),
+    })
 }
 
 fn gather(n: &Args) -> Outcome<Shape> {

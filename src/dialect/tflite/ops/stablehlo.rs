@@ -116,5 +116,6 @@ fn convolution(n: &Args) -> Outcome<xla::Convolution> {
         sliding: padded_sliding(n),
         input_dilations: n.sizes("base_dilations"),
         batch_groups: n.int_or("batch_groups", 1).into(),
+        signs: xla::Signs::default(),
     })
 }
