@@ -56,10 +56,12 @@ pub const OPS: &[Op] = &[
         .fold(|n, _| Some(smallvec![contents(n).length.into()]))
         .role(Role::ShapeOnly),
     facts("TensorListElementShape", element_shape, FREE).role(Role::ShapeOnly),
-    facts("TensorArrayV3 TensorArrayV2", array, FREE).outputs(&[out("handle"), out("flow")]),
+    facts("TensorArrayV3", |n| Ok(smallvec![array(n), FLOW]), FREE).outputs(&[out("handle"), out("flow")]),
+    facts("TensorArrayV2", |n| Ok(smallvec![array(n)]), FREE),
     // The gradients have the shapes of the elements, so one store serves both arrays.
-    facts("TensorArrayGradV3 TensorArrayGradV2", |n| Ok(smallvec![n.fact(0).clone(), FLOW]), FREE)
+    facts("TensorArrayGradV3", |n| Ok(smallvec![n.fact(0).clone(), FLOW]), FREE)
         .outputs(&[out("grad_handle"), out("flow_out")]),
+    facts("TensorArrayGradV2", forward, FREE),
     facts("TensorArrayWriteV3 TensorArrayWriteV2", |n| write(n, n.scalar(1) + 1, &n.fact(2).without_values()), FREE)
         .role(Role::Put(2)),
     facts("TensorArrayScatterV3 TensorArrayScatterV2", |n| write(n, rows_needed(n, 1), &row(n, 2)), FREE)
@@ -183,11 +185,9 @@ fn create(n: &Args, list: List) -> Fact {
     Fact { dtype: DType::RESOURCE, shape: shape![2], content }
 }
 
-fn array(n: &Args) -> Outcome<Facts> {
-    Ok(smallvec![
-        create(n, List { grows: n.flag("dynamic_size"), ..List::new(n.scalar(0), n.shape_attr("element_shape")) }),
-        FLOW
-    ])
+fn array(n: &Args) -> Fact {
+    let list = List::new(n.scalar(0), n.shape_attr("element_shape"));
+    create(n, List { grows: n.flag("dynamic_size"), ..list })
 }
 
 fn write(n: &Args, rows_needed: Dim, element: &Fact) -> Outcome<Facts> {

@@ -39,6 +39,8 @@ mod variable;
 mod window;
 mod xla;
 
+pub use window::is_nhwc;
+
 use crate::op::{Catalog, Op};
 
 pub static CATALOG: Catalog = Catalog::new(&[

@@ -127,7 +127,8 @@ pub const OPS: &[Op] = &[
         TOP_K,
     ),
     multi("TopK", &[out("values"), out("indices").typed(INT32)], |n| top_k(n, n.int("k").into()), TOP_K),
-    op("InTopK InTopKV2", |n| Ok(shape![n.leading(0)]), EACH_INPUT).typed(BOOL),
+    // Its `T` is the type of the labels.
+    op("InTopK InTopKV2", |n| Ok(shape![n.leading(0)]), EACH_INPUT).typed(BOOL).computes_in(FLOAT32),
     op("NthElement", |n| Ok(n.inner::<1>(0)?.0.into()), EACH_INPUT),
     multi("ApproxTopK", &[out("values"), out("indices").typed(INT32)], approximate_top_k, APPROXIMATE_TOP_K),
     multi(

@@ -6,6 +6,14 @@ use crate::rules::recurrent::{Cell, Recurrent};
 const LSTM_OUTPUTS: &[Output] = &[out("i"), out("cs"), out("f"), out("o"), out("ci"), out("co"), out("h")];
 const LSTM: &str = "MACs = steps × batch × weights; plus 14 per cell and step";
 const GRU: &str = "MACs = batch × weights; plus 10 per cell";
+const CUDNN_OUTPUTS: &[Output] =
+    &[out("output"), out("output_h"), out("output_c"), out("reserve_space"), out("host_reserved").typed(Is(DType::I8))];
+const CUDNN: Cost =
+    products("MACs = steps × batch × weights of all layers; plus 14 (LSTM), 10 (GRU) or 2 per cell and step", |n| {
+        Ok(Product::of_recurrent(&cudnn_layers(n)?, Operands::one(0), Operands::one(3), Operands::one(3)))
+    })
+    .of(Kind::Recurrent)
+    .plus(|n| Ok(cudnn_layers(n)?.flops()));
 
 pub const OPS: &[Op] = &[
     multi(
@@ -60,24 +68,8 @@ pub const OPS: &[Op] = &[
         macs("the forward MACs; plus 18 per cell", gru_macs).plus(|n| Ok(n.size(1) * 18)),
     )
     .gradient(),
-    multi(
-        "CudnnRNN CudnnRNNV2 CudnnRNNV3",
-        &[
-            out("output"),
-            out("output_h"),
-            out("output_c"),
-            out("reserve_space"),
-            out("host_reserved").typed(Is(DType::I8)),
-        ],
-        cudnn,
-        products(
-            "MACs = steps × batch × weights of all layers; plus 14 (LSTM), 10 (GRU) or 2 per cell and step",
-            |n| Ok(Product::of_recurrent(&cudnn_layers(n)?, Operands::one(0), Operands::one(3), Operands::one(3))),
-        )
-        .of(Kind::Recurrent)
-        .plus(|n| Ok(cudnn_layers(n)?.flops())),
-    )
-    .slots(&[Data, Fixed, Fixed, Kernel]),
+    multi("CudnnRNN", CUDNN_OUTPUTS, cudnn::<4>, CUDNN).slots(&[Data, Fixed, Fixed, Kernel]),
+    multi("CudnnRNNV2 CudnnRNNV3", CUDNN_OUTPUTS, cudnn::<5>, CUDNN).slots(&[Data, Fixed, Fixed, Kernel]),
     multi(
         "CudnnRNNBackprop CudnnRNNBackpropV2 CudnnRNNBackpropV3",
         &[out("input_backprop"), out("input_h_backprop"), out("input_c_backprop"), out("params_backprop")],
@@ -117,9 +109,12 @@ fn directions(n: &Args) -> i32 {
     if n.text("direction") == "bidirectional" { 2 } else { 1 }
 }
 
-fn cudnn(n: &Args) -> Outcome<Vec<Shape>> {
+fn cudnn<const OUTPUTS: usize>(n: &Args) -> Outcome<Vec<Shape>> {
     let ([first, second, _], [_, _, units]) = (n.fixed(0)?, n.fixed(1)?);
-    Ok(vec![shape![first, second, units * directions(n)], n.like(1), n.like(2), shape![ANY], shape![ANY]])
+    let mut shapes = vec![shape![first, second, units * directions(n)], n.like(1), n.like(2)];
+    // The rest is scratch space, whose size is cuDNN's choice.
+    shapes.resize(OUTPUTS, shape![ANY]);
+    Ok(shapes)
 }
 
 fn cudnn_layers(n: &Args) -> Outcome<Recurrent> {

@@ -1,6 +1,7 @@
 //! The attributes of a window that slides over an image, shared by convolutions, pooling and patches.
 
 use super::prelude::*;
+use crate::graph::Attrs;
 use crate::rules::layout::Layout;
 use crate::rules::window::{Padding, Sliding};
 
@@ -11,6 +12,15 @@ pub fn layout(n: &Args, rank: usize) -> Outcome<Layout> {
         "NCHW_VECT_C" => Err(Stop::Unknown),
         other => contradiction!("`data_format` is {other:?}, which is not a layout"),
     }
+}
+
+/// Whether a node that computes has the layout NHWC, by name or by default.
+pub fn is_nhwc(op: &str, attrs: Attrs) -> bool {
+    const FAMILIES: [&str; 6] = ["AvgPool", "MaxPool", "BiasAdd", "Conv2D", "DepthwiseConv2d", "BatchNorm"];
+    let has_no_layout = op.contains("3D") || op.ends_with("WithArgmax") || op.contains("Global") || op == "BiasAddV1";
+    let unfused = op.trim_start_matches('_').trim_start_matches("Fused");
+    let is_default = || !has_no_layout && FAMILIES.iter().any(|family| unfused.starts_with(family));
+    attrs.text("data_format").map_or_else(is_default, |format| format == "NHWC")
 }
 
 /// An attribute with a positive integer for each axis of the image, the batch and the channels included.

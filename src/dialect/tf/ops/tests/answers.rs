@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
-use super::{Inferred, examples, fixtures, gunzip, infer, testdata};
+use super::{Inferred, examples, fact_at, fixtures, gunzip, infer, testdata};
 use crate::base::edges::NodeId;
 use crate::dialect::tf::ops::find;
 use crate::graph::Body;
@@ -59,7 +59,7 @@ fn check(body: &Body, node: NodeId, result: &Inferred, answer: &Answer) -> Resul
     if op.role.enters_functions() || op.role == Role::Gradient {
         return Ok(());
     }
-    if result.outputs.len() < answer.dtypes.len() {
+    if result.outputs.len() != answer.dtypes.len() {
         return Err(format!("it should have {} outputs", answer.dtypes.len()));
     }
     for (index, (output, dtype)) in result.outputs.iter().zip(&answer.dtypes).enumerate() {
@@ -100,4 +100,23 @@ fn size_agrees(ours: Dim, theirs: Dim, varies: bool) -> bool {
     let is_within =
         ours.lower().get().is_none_or(|least| least <= size) && ours.upper().get().is_none_or(|most| size <= most);
     ours == theirs || varies && is_within
+}
+
+/// An op's `T` is not always the type that it computes in.
+#[test]
+fn an_op_with_a_formula_costs_something_on_floats() {
+    let mut has_cost = BTreeMap::<String, bool>::new();
+    for body in fixtures().values().map(|graph| &graph.main) {
+        for nodes in examples(body).values() {
+            let known = infer(body, nodes, Shape::clone).unwrap();
+            for (&node, result) in &known {
+                let is_on_floats = body.edges.inputs(node).iter().any(|&port| fact_at(&known, port).dtype.is_float());
+                if is_on_floats && !find(body.op(node)).cost.is_free() {
+                    *has_cost.entry(body.op(node).to_owned()).or_default() |= result.flops.get() != Some(0);
+                }
+            }
+        }
+    }
+    has_cost.retain(|_, has_cost| !*has_cost);
+    assert!(has_cost.is_empty(), "{:?} cost nothing", has_cost.keys());
 }

@@ -1,6 +1,7 @@
 //! The table against TensorFlow's answers, and against itself at open sizes.
 
 mod answers;
+mod defaults;
 mod malformed;
 mod open_sizes;
 
@@ -28,12 +29,15 @@ fn gunzip(path: &Path) -> Vec<u8> {
 /// The graphs of single ops, by the name of their folder.
 fn fixtures() -> BTreeMap<String, Graph> {
     let families = std::fs::read_dir(testdata("ops")).unwrap().map(|entry| entry.unwrap().path());
-    let load = |folder: PathBuf| {
-        let loaded = crate::open::load(gunzip(&folder.join("model.pb.gz")).into(), None, &[]).unwrap();
-        let Contents::Graph(graph) = loaded.contents else { panic!("{folder:?} holds no graph") };
-        (folder.file_name().unwrap().display().to_string(), *graph)
-    };
-    families.chain([testdata("registry")]).map(load).collect()
+    let named =
+        |folder: PathBuf| (folder.file_name().unwrap().display().to_string(), load(&folder.join("model.pb.gz")));
+    families.chain([testdata("registry")]).map(named).collect()
+}
+
+fn load(path: &Path) -> Graph {
+    let loaded = crate::open::load(gunzip(path).into(), None, &[]).unwrap();
+    let Contents::Graph(graph) = loaded.contents else { panic!("{path:?} holds no graph") };
+    *graph
 }
 
 /// The nodes of each example, which share a scope, in the order that they run.
