@@ -1,4 +1,4 @@
-"""Writes testdata/traces: event files of tf.summary.trace_export, and a version 1 checkpoint."""
+"""Writes testdata/traces: event files of tf.summary.trace_export and of Keras, and a version 1 checkpoint."""
 
 import gzip
 import tempfile
@@ -22,6 +22,16 @@ def export(name: str, steps: dict[str, Callable[[], object]]) -> None:
         writer.close()
         (events,) = Path(folder).iterdir()
         (OUT / f"{name}.tfevents.gz").write_bytes(gzip.compress(events.read_bytes(), mtime=0))
+
+
+def export_keras_log() -> None:
+    """What Keras's TensorBoard callback logs of a model with 6 × 4 + 4 × 2 MACs."""
+    model = tf.keras.Sequential([tf.keras.Input([6]), tf.keras.layers.Dense(4), tf.keras.layers.Dense(2)])
+    model.compile("sgd", "mse")
+    with tempfile.TemporaryDirectory() as folder:
+        model.fit(tf.ones([2, 6]), tf.ones([2, 2]), callbacks=[tf.keras.callbacks.TensorBoard(folder)], verbose=0)
+        (events,) = Path(folder, "train").iterdir()
+        (OUT / "keras.tfevents.gz").write_bytes(gzip.compress(events.read_bytes(), mtime=0))
 
 
 def main() -> None:
@@ -48,6 +58,7 @@ def main() -> None:
     export("looped", {"looped": lambda: tf.function(looped)(x)})
     export("two", {"train": lambda: tf.function(train)(x), "layer": lambda: traced_layer(x)})
     export("eager", {"eager": lambda: layer(x)})
+    export_keras_log()
 
     with tf.Graph().as_default(), tf.compat.v1.Session() as session, tempfile.TemporaryDirectory() as folder:
         weights = tf.compat.v1.get_variable("weights", initializer=tf.reshape(tf.range(12.0), [4, 3]))

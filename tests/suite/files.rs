@@ -118,6 +118,14 @@ fn traced_functions() {
 }
 
 #[test]
+fn keras_logs_its_layers() {
+    let folder = Folder::of("traces");
+    let totals = &folder.json("nodes keras.tfevents")["totals"];
+    assert_eq!((&totals["macs"], &totals["params"]), (&(6 * 4 + 4 * 2).into(), &(7 * 4 + 5 * 2).into()));
+    assert_has(&folder.text("keras.tfevents"), &["TensorBoard event file", "list of layers"]);
+}
+
+#[test]
 fn old_and_compressed_checkpoints() {
     let report = Folder::empty().json("nodes testdata/traces/old.ckpt");
     assert_eq!(report["totals"]["params"], 12);

@@ -17,7 +17,10 @@ pub const FORMAT: Format = Format {
 };
 
 fn load(request: &Request) -> Result<Loaded> {
-    let Contents { format, config, store } = files::read(request)?;
+    assemble(files::read(request)?)
+}
+
+fn assemble(Contents { format, config, store }: Contents) -> Result<Loaded> {
     let Some(config) = config else {
         return match store {
             Some(store) if !store.is_empty() => Ok(Loaded::stored(format, weights::profile(store))),
@@ -28,6 +31,11 @@ fn load(request: &Request) -> Result<Loaded> {
     let weights = store.map(|store| weights::bind(&model, store));
     let (graph, choices) = build::graph(&model, weights)?;
     Ok(Loaded { choices, ..Loaded::graph(format, graph) })
+}
+
+/// A model's JSON that a file of another format holds.
+pub fn from_json(format: &'static str, text: &[u8]) -> Result<Loaded> {
+    assemble(Contents { format, config: Some(config::json::parse(text)?), store: None })
 }
 
 fn find(folder: &Folder) -> Option<Found> {

@@ -11,7 +11,7 @@ mod ops;
 mod signature;
 mod weights;
 
-pub use entry::FORMAT;
+pub use entry::{FORMAT, from_json};
 
 use crate::base::error::quoted;
 use crate::graph::Body;

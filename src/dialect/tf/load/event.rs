@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::{graph_def, meta_graph, trace};
 use crate::base::error::{Result, bail, listed, quoted};
 use crate::dialect::format::Loaded;
+use crate::dialect::keras;
 use crate::dialect::tf::proto::schema::{
     event, graph_def as graph_fields, plugin_data, summary, summary_metadata, summary_value, tensor,
 };
@@ -13,6 +14,9 @@ use crate::read::wire::{self, Value};
 
 /// The start of the plugin names under which `tf.summary.trace_export` writes.
 const TRACE_PLUGIN: &[u8] = b"graph_run_metadata";
+/// The plugin under which Keras's TensorBoard callback writes a model's JSON.
+const KERAS_PLUGIN: &[u8] = b"graph_keras_model";
+const FORMAT: &str = "TensorBoard event file";
 /// Of a longer node the rest is a weight's values.
 const COMPARED_NODE_BYTES: usize = 1024;
 
@@ -21,6 +25,7 @@ enum Written<'a> {
     Graph(&'a [u8]),
     MetaGraph(&'a [u8]),
     Trace { tag: &'a str, run: &'a [u8] },
+    Layers(&'a [u8]),
 }
 
 pub fn has_graph(file: &Source) -> bool {
@@ -31,19 +36,24 @@ pub fn has_graph(file: &Source) -> bool {
 pub fn load(source: &Arc<Source>, tags: &[String]) -> Result<Loaded> {
     let all = graphs(source)?;
     let mut choices = Vec::new();
-    let graph = match choose(&all, tags, &mut choices)? {
-        Written::Graph(message) => graph_def::read(source, message)?,
-        Written::MetaGraph(message) => meta_graph::read(source, message)?,
-        Written::Trace { run, .. } => trace::read(source, run, &mut choices)?,
+    let mut loaded = match choose(&all, tags, &mut choices)? {
+        Written::Graph(message) => Loaded::graph(FORMAT, graph_def::read(source, message)?),
+        Written::MetaGraph(message) => Loaded::graph(FORMAT, meta_graph::read(source, message)?),
+        Written::Trace { run, .. } => Loaded::graph(FORMAT, trace::read(source, run, &mut choices)?),
+        Written::Layers(json) => {
+            choices.push("the event file holds Keras's list of layers and no graph, so a step is inference".into());
+            keras::from_json(FORMAT, json)?
+        }
     };
-    Ok(Loaded { choices, takes_tags: true, ..Loaded::graph("TensorBoard event file", graph) })
+    loaded.choices.splice(..0, choices);
+    Ok(Loaded { takes_tags: true, ..loaded })
 }
 
 fn choose<'a>(all: &[Written<'a>], tags: &[String], choices: &mut Vec<String>) -> Result<Written<'a>> {
     let Some(&last) = all.last() else {
         bail!(
-            "this event file holds no graph. A trace has none of eager or jit-compiled code, and Keras's callback may \
-             log only a list of layers; profile the saved model, or write a graph with tf.summary.graph()"
+            "this event file holds no graph. A trace has none of eager or jit-compiled code, and Keras's callback logs \
+             none without write_graph; profile the saved model, or write a graph with tf.summary.graph()"
         );
     };
     let mut offered: Vec<&str> = all.iter().filter_map(Written::tag).collect();
@@ -91,11 +101,17 @@ fn graphs(file: &Source) -> Result<Vec<Written<'_>>> {
                     all.pop_if(|last| last_graph.is_some() && last.tag().is_none());
                     all.push(Written::MetaGraph(message));
                 }
-                (event::SUMMARY, Value::Bytes(message)) => add_traces(message, &mut all)?,
+                (event::SUMMARY, Value::Bytes(message)) => add_summaries(message, &mut all)?,
                 _ => {}
             }
         }
         sweeper.passed(file.span_of(record).start);
+    }
+    // A graph tells more than the layers do, and they are written again at each call of `fit`.
+    let is_layers = |written: &mut Written| matches!(written, Written::Layers(_));
+    let layers = all.extract_if(.., is_layers).last();
+    if all.is_empty() {
+        all.extend(layers);
     }
     Ok(all)
 }
@@ -115,16 +131,16 @@ fn node_heads(graph: &[u8]) -> impl Iterator<Item = &[u8]> {
     wire::repeated(graph, graph_fields::NODE).flatten().map(|node| &node[..node.len().min(COMPARED_NODE_BYTES)])
 }
 
-fn add_traces<'a>(message: &'a [u8], all: &mut Vec<Written<'a>>) -> Result<()> {
+fn add_summaries<'a>(message: &'a [u8], all: &mut Vec<Written<'a>>) -> Result<()> {
     for value in wire::repeated(message, summary::VALUE) {
         let value = value?;
         let plugin = [summary_value::METADATA, summary_metadata::PLUGIN_DATA, plugin_data::PLUGIN_NAME];
-        if !wire::nested(value, &plugin)?.starts_with(TRACE_PLUGIN) {
-            continue;
-        }
-        let run = wire::nested(value, &[summary_value::TENSOR, tensor::STRING_VAL])?;
-        if !trace::functions(run)?.is_empty() {
-            all.push(Written::Trace { tag: wire::utf8(wire::field(value, summary_value::TAG)?)?, run });
+        let plugin = wire::nested(value, &plugin)?;
+        let content = || wire::nested(value, &[summary_value::TENSOR, tensor::STRING_VAL]);
+        if plugin == KERAS_PLUGIN {
+            all.push(Written::Layers(content()?));
+        } else if plugin.starts_with(TRACE_PLUGIN) && !trace::functions(content()?)?.is_empty() {
+            all.push(Written::Trace { tag: wire::utf8(wire::field(value, summary_value::TAG)?)?, run: content()? });
         }
     }
     Ok(())
