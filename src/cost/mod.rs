@@ -40,9 +40,11 @@ pub fn profile(program: Program, settings: &Settings, run: &RunData, log: &OpLog
     }
     if engine.has_open_sizes() {
         let solved = engine.solve()?;
-        let in_symbols = count(&solved)?;
-        if in_symbols.needs_sizes {
-            return in_symbols.finish(settings);
+        if engine.leaves_sizes_open(&solved.sizes) {
+            let in_symbols = count(&solved)?;
+            if in_symbols.needs_sizes {
+                return in_symbols.finish(settings);
+            }
         }
         return count(&engine.infer(Some(&solved.sizes))?)?.finish(settings);
     }

@@ -61,6 +61,12 @@ impl<'g> Engine<'g> {
         self.sizing.other_symbols.iter().any(|symbol| !self.given.sizes.contains_key(symbol))
     }
 
+    /// Whether some are open still, once the graph has tied them to numbers and to the batch.
+    pub fn leaves_sizes_open(&self, solved: &Substitution) -> bool {
+        let mut symbols = self.sizing.other_symbols.iter().flat_map(|&symbol| solved.get(symbol).symbols());
+        symbols.any(|symbol| !self.sizing.is_batch(symbol))
+    }
+
     /// Whether the batch is left to us.
     pub fn has_open_batch(&self) -> bool {
         self.given.batch.is_none() && self.sizing.batch_symbols.iter().any(|&symbol| self.sizing.mentions(symbol))

@@ -6,7 +6,7 @@ use foldhash::HashMap;
 
 use super::weight_marks::{Unmarked, WeightMarks};
 use super::{Args, Catalog, Op, Repetition, Role, builtin};
-use crate::base::edges::{NodeId, Port};
+use crate::base::edges::{Edges, NodeId, Port};
 use crate::graph::{ARGUMENT_OP, Attr, Body, CALLEES, Graph, OMITTED_OP};
 use crate::size::Count;
 use crate::tensor::{Fact, Scalar, Shape};
@@ -73,6 +73,16 @@ pub trait Dialect: Sync {
 
     /// Whether a body writes an input of unknown rank as it writes a scalar.
     fn is_empty_shape_unknown(&self, _body: &Body) -> bool {
+        false
+    }
+
+    /// The shape that an input of unknown rank must have for its readers, which `consumers` lists.
+    fn demanded_shape(&self, _body: &Body, _consumers: &Edges, _input: Port) -> Shape {
+        Shape::UNKNOWN
+    }
+
+    /// Whether an input of one integer is there to be fed the batch's size.
+    fn is_batch_size(&self, _body: &Body, _consumers: &Edges, _input: Port) -> bool {
         false
     }
 

@@ -14,13 +14,26 @@ pub fn concatenated<'a>(parts: impl Iterator<Item = &'a Shape> + Clone, axis: Di
         return Ok(shape![parts.count()]);
     }
     let axis = axis_of(axis, rank)?;
-    let (mut others, mut total) = (Shape::of_rank(rank), Dim::from(0));
+    let (mut others, mut lengths) = (Shape::of_rank(rank), Dims::new());
     for part in parts {
         let dims = ranked(part, rank)?;
-        total = total + dims[axis];
+        lengths.push(dims[axis]);
         others = agree_shapes(&others, &with_size(&dims, axis, ANY))?;
     }
-    Ok(with_size(dims_of(&others)?, axis, total))
+    Ok(with_size(dims_of(&others)?, axis, joined_length(&lengths)))
+}
+
+/// Lengths that the data decides, up to which their sum is kept as a formula in them.
+const MOST_DATA_LENGTHS: usize = 8;
+
+/// A detector joins the boxes of each of its classes. One symbol for them all keeps later formulas short.
+fn joined_length(lengths: &[Dim]) -> Dim {
+    let by_data = lengths.iter().filter(|length| length.depends_on_data()).count();
+    if by_data <= MOST_DATA_LENGTHS || lengths.iter().any(|length| length.is_unknown()) {
+        return sum_of(lengths.iter().copied());
+    }
+    let least = sum_of(lengths.iter().map(|length| length.lower().max(0).or(0.into())));
+    Dim::between(least, sum_of(lengths.iter().map(|length| length.upper())))
 }
 
 pub fn concat(parts: &[&Fact], axis: Dim) -> Outcome<Fact> {

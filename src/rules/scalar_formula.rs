@@ -19,7 +19,9 @@ pub fn unary(op: ScalarOp, value: Scalar) -> Option<Scalar> {
 
 pub fn binary(op: ScalarOp, left: Scalar, right: Scalar) -> Option<Scalar> {
     let is_float = |value| matches!(value, Scalar::Float(_) | Scalar::Ratio(..));
-    if is_float(left) || is_float(right) {
+    if let Some(divisor) = halvings(right).filter(|_| op == Mul) {
+        of_fractions(Div, fraction(left)?, (divisor.into(), 1))
+    } else if is_float(left) || is_float(right) {
         of_fractions(op, fraction(left)?, fraction(right)?)
     } else {
         of_integers(op, left.dim(), right.dim()).map(Scalar::from)
@@ -88,6 +90,14 @@ fn of_integers(op: ScalarOp, a: Dim, b: Dim) -> Option<Dim> {
 type Fraction = (Dim, i64);
 
 const FINEST_FRACTION: i64 = 64;
+const MOST_HALVINGS: u32 = 12;
+
+/// The power of two that a factor finer than [`FINEST_FRACTION`] divides by. Converters write a division so.
+fn halvings(factor: Scalar) -> Option<i64> {
+    let Scalar::Float(factor) = factor else { return None };
+    let mut divisors = (FINEST_FRACTION.ilog2() + 1..=MOST_HALVINGS).map(|bits| 1_i64 << bits);
+    divisors.find(|&divisor| factor * divisor as f64 == 1.0)
+}
 
 /// Only a fraction of a small power of two is exact as a float. With any other, rounding would decide sizes.
 fn fraction(value: Scalar) -> Option<Fraction> {
@@ -155,6 +165,7 @@ mod tests {
             |size: Scalar, op: ScalarOp, by| op.binary(size.cast(DType::F32), Scalar::Float(by)).cast(DType::F32);
         check(|size| scaled(size, Mul, 1.5).cast(DType::I32));
         check(|size| Ceil.unary(scaled(size, Div, 3.0)).cast(DType::I64));
+        check(|size| Ceil.unary(scaled(Mul.binary(size, Scalar::Int(9)), Mul, 1.0 / 128.0)).cast(DType::I32));
         check(|size| scaled(size, Sub, 7.5).cast(DType::I32));
         assert_eq!(scaled(Symbol::input("length", 1).dim().into(), Mul, 0.3), Scalar::Unknown);
     }

@@ -126,7 +126,7 @@ fn an_input_of_unknown_rank_is_a_scalar_only_if_it_is_just_broadcast() {
         rankless("x"),
         constant("k", "DT_FLOAT", &[], "float_val: 2"),
         op("scaled", "Mul", &["x", "k"]),
-        dense("a", "scaled", [4, 3]),
+        op("y", "Softmax", &["scaled"]),
     ];
     Folder::with_graph(&graph(&scaled)).refuses("flops", &["--input x="]);
 }
@@ -239,4 +239,41 @@ fn a_fixed_table_beside_frozen_variables_is_no_parameter() {
     assert_eq!(totals(&graph(&[table.clone(), layer]), "")["params"], 4);
     // Converters write every weight that way, and leave no marks.
     assert_eq!(totals(&graph(&[table]), "")["params"], 4);
+}
+
+/// The elements of `x` that are not zero, of which only the data tells how many there are.
+fn nonzeros(name: &str) -> String {
+    let hits = format!("{name}/hits");
+    op(&hits, "Where", &["x"]) + &op(name, "GatherNd", &["x", &hits])
+}
+
+#[test]
+fn a_detector_with_many_classes_has_a_bound() {
+    let classes: Vec<String> = (0..1_100).map(|class| format!("class_{class}")).collect();
+    let parts: Vec<&str> = classes.iter().map(String::as_str).chain(["axis"]).collect();
+    let kept: String = classes.iter().map(|class| nonzeros(class)).collect();
+    let lines = [input("x", &[8]), kept, int("axis", 0), op("all", "ConcatV2", &parts), op("y", "Exp", &["all"])];
+    let totals = &Folder::with_graph(&graph(&lines)).json("nodes")["totals"];
+    assert_eq!(totals["float_ops_at_most"], 1_100 * 8);
+}
+
+#[test]
+fn padding_a_counted_number_of_boxes_makes_their_size_exact() {
+    let lines = [
+        input("x", &[8]),
+        nonzeros("kept"),
+        node("flags", "Cast", &["kept"], &attr("DstT", "type: DT_INT64")),
+        int("zero", 0) + &int("one", 1) + &int("most", 100),
+        op("count", "Sum", &["flags", "zero"]),
+        op("places", "Range", &["zero", "count", "one"]),
+        op("boxes", "GatherV2", &["kept", "places", "zero"]),
+        op("length", "Size", &["boxes"]),
+        op("missing", "Sub", &["most", "length"]),
+        op("pair", "Pack", &["zero", "missing"]),
+        op("margins", "Pack", &["pair"]),
+        op("padded", "Pad", &["boxes", "margins"]),
+        op("y", "Exp", &["padded"]),
+    ];
+    let totals = &Folder::with_graph(&graph(&lines)).json("nodes")["totals"];
+    assert_eq!((&totals["float_ops"], &totals["complete"]), (&100.into(), &true.into()));
 }

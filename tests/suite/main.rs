@@ -7,6 +7,7 @@ mod cases;
 mod comparing;
 mod counting;
 mod docs;
+mod fed;
 mod files;
 mod five_formats;
 mod folders;

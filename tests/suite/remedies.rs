@@ -32,7 +32,7 @@ fn assert_settles(model: &str) {
 fn open_inputs() {
     assert_settles(&graph(&[input("x", &[-1, -1, -1, 3]), conv("c", "x", [3, 3, 3, 2], 2)]));
     let without_rank = node("x", "Placeholder", &[], &attr("dtype", "type: DT_FLOAT"));
-    assert_settles(&graph(&[without_rank, dense("d", "x", [4, 3])]));
+    assert_settles(&graph(&[without_rank, op("y", "Softmax", &["x"])]));
 }
 
 #[test]

@@ -100,3 +100,24 @@ fn a_branch_of_unknown_cost_leaves_the_total_unbounded() {
     ];
     assert_eq!(nodes(&lines, "")["totals"]["float_ops_at_most"], Value::Null);
 }
+
+#[test]
+fn a_savers_function_neither_runs_nor_changes_the_weights() {
+    let restore = [
+        node("read", "RestoreV2", &["prefix"], &attr("dtypes", "list { type: DT_FLOAT }")),
+        op("value", "Identity", &["read:tensors:0"]),
+        op("set", "AssignVariableOp", &["w", "value:output:0"]),
+        op("done", "Identity", &["prefix", "^set"]),
+    ];
+    let lines = [
+        input("x", &[1, 4]),
+        typed("w", "VarHandleOp", "DT_FLOAT", &[4, 3]),
+        op("kernel", "ReadVariableOp", &["w"]),
+        op("y", "MatMul", &["x", "kernel"]),
+        typed("filename", "Placeholder", "DT_STRING", &[]),
+        call("restore_w", "restore", &["filename", "w"]),
+        function("restore", &["prefix", "w"], &restore, &["done:output:0"]),
+    ];
+    let totals = &nodes(&lines, "")["totals"];
+    assert_eq!((&totals["params"], &totals["trainable_params"]), (&json!(12), &json!(12)));
+}

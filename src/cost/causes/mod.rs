@@ -51,7 +51,7 @@ pub fn explain(analysis: &Analysis, engine: &Engine, inputs: &StepInputs, work: 
     }
     for (root, nodes) in counts {
         let unknown = describe(analysis, engine, inputs, root);
-        if root == Root::OpenInput {
+        if matches!(unknown, Unknown::OpenInputs(_)) {
             about.refusal = Some(Error::new(format!("{unknown}; add {}, with a size for each N", unknown.remedies())));
         }
         about.causes.push(Gap { unknown, nodes });
@@ -116,6 +116,10 @@ fn open_inputs(analysis: &Analysis, engine: &Engine, inputs: &StepInputs) -> Unk
     let mut open: Vec<(String, Shape)> = inputs.iter().map(|(name, port)| (name.clone(), shape(*port))).collect();
     open.retain(|(_, shape)| !shape.is_numeric());
     open.sort_by(|a, b| a.0.cmp(&b.0));
+    if open.is_empty() && inputs.iter().all(|(_, port)| analysis.step.fact(*port).shape.is_numeric()) {
+        let cause = "too many sizes depend on the data for their bounds to be worked out".into();
+        return Unknown::Worded { cause, remedy: "--outputs NODES, to count what comes before them".into() };
+    }
     Unknown::OpenInputs(open)
 }
 

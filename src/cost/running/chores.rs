@@ -70,11 +70,18 @@ impl Finder<'_> {
         self.step.edges.controls(group).all(|member| self.chores.has(member) || self.empty_groups.has(member))
     }
 
+    /// A saver's function passes each tensor through one identity.
+    fn is_restored(&self, value: Port) -> bool {
+        let is_identity = self.step.role(value.node) == Role::Identity;
+        let source = self.step.input(value.node, 0).filter(|_| is_identity).unwrap_or(value);
+        self.step.role(source.node) == Role::Setup
+    }
+
     /// Whether an assignment gives a variable its first value, restores it, or loads it from a placeholder.
     fn is_initializer(&self, id: NodeId, target: Port, value: Port) -> bool {
         let Self { step, flow, .. } = self;
         if !step.is_top_level(id) {
-            return false;
+            return self.is_restored(value);
         }
         let (site, variable) = (step.site(id), step.site(target.node));
         let is_constant = !self.from_state.has(value.node) && !flow.from_input.has(value.node);

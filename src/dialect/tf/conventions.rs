@@ -4,8 +4,8 @@ use std::borrow::Cow;
 
 use foldhash::HashMap;
 
-use super::{NAME, captures, gradients, layers, ops, pipeline};
-use crate::base::edges::NodeId;
+use super::{NAME, captures, fed, gradients, layers, ops, pipeline};
+use crate::base::edges::{Edges, NodeId, Port};
 use crate::base::names::without_number;
 use crate::graph::{Attr, Body, Graph};
 use crate::op::{Args, Catalog, Dialect, Gradient, Named, Op, Program, Role, TfprofFormula};
@@ -58,6 +58,14 @@ impl Dialect for TensorFlow {
         body.version <= LAST_AMBIGUOUS_PRODUCER
     }
 
+    fn demanded_shape(&self, body: &Body, consumers: &Edges, input: Port) -> Shape {
+        fed::Uses::new(body, consumers).demanded_shape(input)
+    }
+
+    fn is_batch_size(&self, body: &Body, consumers: &Edges, input: Port) -> bool {
+        fed::Uses::new(body, consumers).sizes_a_state(input)
+    }
+
     fn pipeline_batch(&self, graph: &Graph) -> Option<i64> {
         pipeline::batch(graph)
     }
@@ -94,7 +102,7 @@ impl Dialect for TensorFlow {
     }
 
     fn is_channels_last(&self, body: &Body, node: NodeId) -> bool {
-        body.attrs(node).text("data_format") == Some("NHWC")
+        ops::is_nhwc(body.op(node), body.attrs(node))
     }
 
     fn tfprof(&self) -> Option<TfprofFormula> {

@@ -3,6 +3,7 @@
 mod captures;
 mod conventions;
 pub mod embedded;
+mod fed;
 mod gradients;
 mod layers;
 pub mod load;

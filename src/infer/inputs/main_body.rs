@@ -24,6 +24,10 @@ impl<'g> MainBody<'g> {
     }
 
     pub fn readers(&self, node: NodeId) -> &[Port] {
-        self.consumers.get_or_init(|| self.body.edges.consumers()).inputs(node)
+        self.consumers().inputs(node)
+    }
+
+    pub fn consumers(&self) -> &Edges {
+        self.consumers.get_or_init(|| self.body.edges.consumers())
     }
 }

@@ -101,6 +101,7 @@ impl<'a> Inputs<'a> {
         let (mut shape, mut assumed) = match self.context.pins.claim(name, port.index) {
             Some(pin) => (pin.over(&declared)?, Some(Assumed::Pinned)),
             None if self.is_scalar(at, port, &declared, fact.dtype) => (Shape::SCALAR, Some(Assumed::Scalar)),
+            None if at.is_main() && declared.rank().is_none() => (self.demanded_shape(port), None),
             None => (declared.clone(), None),
         };
         match &mut self.mode {
@@ -117,7 +118,28 @@ impl<'a> Inputs<'a> {
         if fact.values().is_some() {
             fact.content = Content::Unknown;
         }
+        if let Some(batch) = self.fed_batch_size(at, port, fact) {
+            *fact = fact.clone().with_values([batch.into()]);
+        }
         Ok(assumed)
+    }
+
+    fn demanded_shape(&self, port: Port) -> Shape {
+        let main = &self.context.main;
+        main.dialect.demanded_shape(main.body, main.consumers(), port)
+    }
+
+    /// The value of an input that is fed the size of the other inputs' batch.
+    fn fed_batch_size(&self, at: &Activation, port: Port, input: &Fact) -> Option<Dim> {
+        let (Mode::Sized(sizing, given), main) = (&self.mode, &self.context.main) else { return None };
+        let is_integer = at.is_main() && input.dtype.is_integer() && input.shape.rank() == Some(0);
+        if !is_integer || !main.dialect.is_batch_size(main.body, main.consumers(), port) {
+            return None;
+        }
+        match sizing.batch_symbols[0] {
+            batch if sizing.mentions(batch) => Some(batch.dim().substituted(given)),
+            _ => sizing.fixed_batch(|_| true).map(Dim::from),
+        }
     }
 
     /// An input's shape as the file gives it. An open size stays open whatever was once fed to it.

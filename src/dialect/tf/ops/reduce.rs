@@ -7,7 +7,7 @@ const SEGMENTS: Cost = EACH_INPUT;
 const SPARSE_SEGMENTS: Cost = flops("1 per gathered element", |n| Ok(n.size(1) * Count::product(n.after(0, 1)?)));
 
 pub const OPS: &[Op] = &[
-    tensor("Sum", |n| combine(n, ScalarOp::Add), REDUCTION),
+    tensor("Sum", sum, REDUCTION),
     tensor("Prod", |n| combine(n, ScalarOp::Mul), REDUCTION),
     tensor("Max", |n| combine(n, ScalarOp::Max), REDUCTION),
     tensor("Min", |n| combine(n, ScalarOp::Min), REDUCTION),
@@ -65,6 +65,13 @@ pub fn reduce(n: &Args) -> Outcome<Shape> {
 
 fn combine(n: &Args, op: ScalarOp) -> Outcome<Fact> {
     n.reduction(1, |reduction| reduction.apply(n.tensor(0), op))
+}
+
+/// A count of a detector's boxes gets a symbol, so that padding to a fixed size can cancel it.
+fn sum(n: &Args) -> Outcome<Fact> {
+    let sum = combine(n, ScalarOp::Add)?;
+    let is_count = sum.dtype.is_integer() && sum.shape == SCALAR && n.size(0).depends_on_data();
+    Ok(if is_count { rules::generate::integer(sum.dtype, Dim::between(i32::MIN, ANY)) } else { sum })
 }
 
 fn scan(n: &Args, op: ScalarOp) -> Option<Values> {
