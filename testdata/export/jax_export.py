@@ -201,6 +201,9 @@ def function_cases() -> None:
     features = {"positions": weights, "kinds": np.ones([3], np.int32)}
     write("features.mlirbc", bytecode(lambda w, given: given["positions"][given["kinds"]] @ w, weights, features))
     expect("features.mlirbc", {}, macs=3 * 4 * 4, params=4 * 4)
+    state = [weights, weights, features["kinds"]]
+    write("buffers.mlirbc", bytecode(lambda state, x: (x + state[0][state[2]].sum(0)) @ state[1], state, x))
+    expect("buffers.mlirbc", {}, params=2 * 4 * 4)
     write("series.mlirbc", bytecode(lambda x: jax.scipy.special.gammaln(x), x[:1]))
     expect("series.mlirbc", {}, params=0)
     write("until-small.mlirbc", bytecode(models.until_small, x, weights))

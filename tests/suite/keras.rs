@@ -127,6 +127,52 @@ fn a_tensorflow_op_layer_holds_a_node_with_its_constants() {
 }
 
 #[test]
+fn a_config_may_be_saved_as_a_string_or_without_its_class() {
+    let dense = layer("Dense", "d", json!({"units": 3}), json!([[["x", 0, 0, {}]]]));
+    let model = functional(vec![input(json!([null, 4])), dense]);
+    let sequential = json!({"name": "s", "layers": model["config"]["layers"]});
+    for config in [model.to_string().into(), model["config"].clone(), sequential] {
+        let totals = &with_config(config).json("nodes model.json")["totals"];
+        assert_eq!([&totals["params"], &totals["macs"]], [15, 12]);
+    }
+}
+
+#[test]
+fn a_config_alone_tells_the_weights_of_renormalization_and_of_unshared_filters() {
+    let params = |class: &str, config: Value| {
+        let layers = vec![input(json!([null, 9, 6])), layer(class, "l", config, json!([[["x", 0, 0, {}]]]))];
+        let totals = &with_config(functional(layers)).json("nodes model.json")["totals"];
+        [totals["params"].clone(), totals["trainable_params"].clone()]
+    };
+    assert_eq!(params("BatchNormalization", json!({"axis": [2], "renorm": true})), [7 * 6, 2 * 6]);
+    let unshared = json!({"filters": 5, "kernel_size": [3], "strides": [2], "padding": "valid"});
+    assert_eq!(params("LocallyConnected1D", unshared), [4 * 5 * (3 * 6 + 1); 2]);
+}
+
+#[test]
+fn functions_have_their_own_librarys_defaults() {
+    let shape = |class: &str, config: Value, call: Value| {
+        let layers = vec![input(json!([2, 4, 6, 1])), layer(class, "f", config, json!([call]))];
+        row(&with_config(functional(layers)).json("nodes model.json")["nodes"], "f")["output_shapes"][0].clone()
+    };
+    let of_tensorflow =
+        |name: &str, keywords| shape("TFOpLambda", json!({"function": name}), json!(["x", 0, 0, keywords]));
+    assert_eq!(of_tensorflow("math.argmax", json!({})), json!([4, 6, 1]));
+    assert_eq!(of_tensorflow("math.cumsum", json!({})), json!([2, 4, 6, 1]));
+    assert_eq!(
+        of_tensorflow("nn.bias_add", json!({"bias": [1.0, 2.0, 3.0, 4.0], "data_format": "NCHW"})),
+        json!([2, 4, 6, 1])
+    );
+    assert_eq!(
+        of_tensorflow("nn.depth_to_space", json!({"block_size": 2, "data_format": "NCHW"})),
+        json!([2, 1, 12, 2])
+    );
+    let x = json!({"class_name": "__keras_tensor__", "config": {"keras_history": ["x", 0, 0]}});
+    let of_keras = |class| shape(class, json!({"axis": null}), json!({"args": [x], "kwargs": {}}));
+    assert_eq!([of_keras("Argmax"), of_keras("Cumsum")], [json!([]), json!([48])]);
+}
+
+#[test]
 fn a_tensorflow_js_layers_model_has_its_weights_in_the_manifest() {
     let custom = layer("Mixer", "mix", json!({}), json!([[["x", 0, 0, {}]]]));
     let topology = json!({"model_config": functional(vec![input(json!([null, 4])), custom])});

@@ -17,6 +17,7 @@ mod graphs;
 mod harness;
 mod jax;
 mod keras;
+mod keras1;
 mod layer_diff;
 mod layers;
 mod layout;

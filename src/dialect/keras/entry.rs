@@ -21,12 +21,13 @@ fn load(request: &Request) -> Result<Loaded> {
 }
 
 fn assemble(Contents { format, config, store }: Contents) -> Result<Loaded> {
-    let Some(config) = config else {
+    let Some(mut config) = config else {
         return match store {
             Some(store) if !store.is_empty() => Ok(Loaded::stored(format, weights::profile(store))),
-            _ => bail!("this HDF5 file holds no Keras model and no weights; save the model with model.save()"),
+            _ => bail!("{}", files::NO_MODEL),
         };
     };
+    config::keras1::upgrade(&mut config);
     let model = config::read(&config)?;
     let weights = store.map(|store| weights::bind(&model, store));
     let (graph, choices) = build::graph(&model, weights)?;

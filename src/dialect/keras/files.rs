@@ -8,6 +8,7 @@ use memchr::memmem;
 use serde_json::Value;
 
 use super::config::json::{self, items};
+use super::config::layer_entries;
 use super::weights::Store;
 use crate::base::error::{Error, Result, bail, quoted};
 use crate::dialect::format::Request;
@@ -19,6 +20,7 @@ use crate::read::source::{Part, Source};
 pub const CONFIG: &str = "config.json";
 /// The weights beside a config, or else the list of their shards.
 pub const WEIGHTS: [&str; 2] = ["model.weights.h5", "model.weights.json"];
+pub const NO_MODEL: &str = "this HDF5 file holds no Keras model and no weights; save the model with model.save()";
 
 pub struct Contents {
     pub format: &'static str,
@@ -38,7 +40,8 @@ pub fn recognises(bytes: &[u8]) -> bool {
         let is_config = holds(bytes, "\"class_name\":") && !holds(bytes, "\"graph-model\"");
         return is_config || holds(bytes, "\"weight_map\":") && holds(bytes, ".weights.h5");
     }
-    bytes.starts_with(hdf5::MAGIC)
+    let is_quoted_config = bytes.starts_with(br#""{"#) && holds(bytes, r#"\"class_name\":"#);
+    is_quoted_config || bytes.starts_with(hdf5::MAGIC)
 }
 
 pub fn read(request: &Request) -> Result<Contents> {
@@ -72,20 +75,29 @@ fn read_hdf5(source: &Arc<Source>) -> Result<Contents> {
     let config = file.text("model_config")?.map(|text| json::parse(text.as_bytes()));
     let config = config.transpose().map_err(|error| error.at("model_config"))?;
     let mut store = Store::from_hdf5(file.arrays()?);
-    let layers = config.iter().flat_map(|config| items(config["config"].get("layers").unwrap_or(&config["config"])));
-    let nested = layers.filter(|layer| layer["config"].is_array() || layer["config"].get("layers").is_some());
+    let layers = config.iter().flat_map(|config| layer_entries(&config["config"]));
+    let nested = layers.filter(|layer| !layer_entries(&layer["config"]).is_empty());
     for name in nested.filter_map(|model| model["name"].as_str().or(model["config"]["name"].as_str())) {
         // Only where names mislead does the order matter, so a file that lacks it is none the worse.
         store.note_order(name, file.texts(&format!("model_weights/{name}"), "weight_names").unwrap_or_default());
     }
     if config.is_none() && !store.is_by_path && !file.has_attribute("layer_names")? {
-        bail!("this HDF5 file holds no Keras model and no weights; save the model with model.save()");
+        bail!("{NO_MODEL}");
     }
     let format = if config.is_some() { "Keras HDF5 model" } else { "Keras weights" };
     Ok(Contents { format, config, store: Some(store) })
 }
 
 fn read_json(mut json: Value, path: Option<&Path>) -> Result<Contents> {
+    // What `json.dump(model.to_json(), file)` writes.
+    if let Some(text) = json.as_str() {
+        json = json::parse(text.as_bytes())?;
+    }
+    // What `json.dump(model.get_config(), file)` writes.
+    if json.get("class_name").is_none() && json["layers"].is_array() {
+        let class = if json.get("input_layers").is_some() { "Functional" } else { "Sequential" };
+        json = Value::from_iter([("class_name", class.into()), ("config", json)]);
+    }
     if json["weight_map"].is_object() {
         let store = Store::from_hdf5(read_shards(&json, path)?);
         return Ok(Contents { format: "Keras weights", config: None, store: Some(store) });

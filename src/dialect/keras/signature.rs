@@ -22,6 +22,8 @@ const fn layer(classes: &'static str, keys: &'static str, weights: &'static [&'s
 }
 
 pub const LORA: [&str; 2] = ["lora_a", "lora_b"];
+/// What batch renormalization keeps besides.
+pub const RENORM: [&str; 3] = ["moving_stddev", "renorm_mean", "renorm_stddev"];
 const AFFINE: &[&str] = &["kernel", "bias", LORA[0], LORA[1]];
 const RECURRENT: &[&str] = &["kernel", "recurrent_kernel", "bias"];
 const ATTENDED: &[&str] = &["query", "value", "key"];
@@ -50,7 +52,7 @@ const SIGNATURES: &[Signature] = &[
     layer(
         "BatchNormalization BatchNormalizationV1 BatchNormalizationV2 SyncBatchNormalization",
         "axis",
-        &["gamma", "beta", "moving_mean", "moving_variance"],
+        &["gamma", "beta", "moving_mean", "moving_variance", RENORM[0], RENORM[1], RENORM[2]],
     ),
     layer("LayerNormalization", "axis", &["gamma", "beta"]),
     layer("GroupNormalization", "groups axis", &["gamma", "beta"]),

@@ -11,6 +11,7 @@ mod functions;
 mod names;
 mod nodes;
 mod tagged;
+mod tracer;
 mod transposition;
 mod version;
 mod weights;

@@ -1,15 +1,11 @@
 //! Which arguments of a module are weights. To JAX they are inputs like any other, so their use must tell.
 
-use std::rc::Rc;
-
 use foldhash::{HashMap, HashSet};
 
 use super::file::Parameter;
-use crate::base::edges::{Edges, NodeId, Port};
-use crate::base::limits;
-use crate::dialect::hlo::ops;
-use crate::graph::{Attr, CALLEES, Declared, Function};
-use crate::op::{Role, Slot};
+use super::tracer::{Tracer, Use};
+use crate::base::edges::NodeId;
+use crate::graph::{Declared, Function};
 
 /// The keys that JAX's libraries keep weights under.
 const WEIGHT_KEYS: [&str; 8] =
@@ -20,19 +16,6 @@ const SLOT_PATHS: [&str; 3] = ["/mu/params/", "/nu/params/", "/trace/params/"];
 const STATISTIC_KEYS: [&str; 2] = ["batch_stats", "non_trainable_variables"];
 /// The usual names of arguments that hold the data.
 const DATA_ROOTS: [&str; 9] = ["x", "xs", "y", "input", "inputs", "image", "images", "batch", "data"];
-
-/// How the graph uses an argument, weakest first.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Default)]
-enum Use {
-    #[default]
-    Other,
-    /// It is repeated to fit another tensor, as a bias or a scale is.
-    Broadcast,
-    /// It is the image of a convolution, or the left factor of a product that has no batch.
-    Left,
-    /// It is the filter or the right factor, or the table of a lookup.
-    Right,
-}
 
 /// The Python argument that a tensor is a part of.
 fn root(name: &str) -> &str {
@@ -59,31 +42,41 @@ pub fn class(name: &str) -> Option<Declared> {
 
 /// By parameter. The parts of one Python argument are weights together, but for a decoder's cache.
 pub fn among(parameters: &[Parameter], main: &Function) -> Vec<bool> {
+    let mut roots = roots_by_use(parameters, main);
+    roots.extend(parameters.iter().filter(|one| is_named_as_weight(one)).map(|one| root(&one.name)));
+    parameters.iter().map(|one| roots.contains(root(&one.name)) && !is_data(one)).collect()
+}
+
+/// A dict of features may hold a factor or a table, and a model's state a list of positions. So an argument must have
+/// more parts that are used as weights than parts that are indices or flags.
+fn roots_by_use<'p>(parameters: &'p [Parameter], main: &Function) -> HashSet<&'p str> {
     let mut tracer = Tracer::default();
-    let uses: Vec<Use> = parameters.iter().map(|one| tracer.trace(main, one.position as NodeId).0).collect();
-    let (data, others): (Vec<_>, Vec<_>) =
-        parameters.iter().zip(uses.iter().copied()).partition(|(one, _)| is_data(one));
-    let data_is_used_as = |wanted| data.iter().any(|&(_, used)| used == wanted);
+    let uses: Vec<Use> = parameters.iter().map(|one| tracer.strongest_use(main, one.position as NodeId)).collect();
+    let data_is_used_as = |wanted| parameters.iter().zip(&uses).any(|(one, &used)| used == wanted && is_data(one));
     // `weights @ x` has its data on the right.
     let is_mirrored = data_is_used_as(Use::Right) && !data_is_used_as(Use::Left);
     let has_layers = uses.contains(&Use::Right);
-    // A dict of features may well hold a factor or a table, but a tree of weights holds no tokens or masks.
-    let mixed: HashSet<&str> = parameters.iter().filter(|one| is_discrete(one)).map(|one| root(&one.name)).collect();
-    let mut roots = HashSet::default();
-    for (one, used) in others {
-        let by_use = match used {
-            _ if mixed.contains(root(&one.name)) => false,
+    let mut votes: HashMap<&str, i64> = HashMap::default();
+    for (one, used) in parameters.iter().zip(&uses) {
+        let is_used_as_weight = match used {
             Use::Right => true,
             Use::Left => is_mirrored,
             Use::Broadcast => has_layers && root(&one.name) == one.name && one.fact.shape.rank() == Some(1),
             Use::Other => false,
         };
-        let is_array = one.fact.dtype.can_be_weight() && one.fact.shape.rank() > Some(0);
-        if is_array && (by_use || has_key(&one.name, &WEIGHT_KEYS)) || class(&one.name).is_some() {
-            roots.insert(root(&one.name));
-        }
+        let vote = i64::from(is_used_as_weight && may_be_weight(one)) - i64::from(is_discrete(one));
+        *votes.entry(root(&one.name)).or_default() += vote;
     }
-    parameters.iter().map(|one| roots.contains(root(&one.name)) && !is_data(one)).collect()
+    votes.into_iter().filter(|&(_, votes)| votes > 0).map(|(root, _)| root).collect()
+}
+
+fn is_named_as_weight(parameter: &Parameter) -> bool {
+    let is_state = !is_data(parameter) && class(&parameter.name).is_some();
+    is_state || may_be_weight(parameter) && has_key(&parameter.name, &WEIGHT_KEYS)
+}
+
+fn may_be_weight(parameter: &Parameter) -> bool {
+    !is_data(parameter) && parameter.fact.dtype.can_be_weight() && parameter.fact.shape.rank() > Some(0)
 }
 
 fn is_data(parameter: &Parameter) -> bool {
@@ -95,71 +88,4 @@ fn is_data(parameter: &Parameter) -> bool {
 fn is_discrete(parameter: &Parameter) -> bool {
     let Parameter { fact, .. } = parameter;
     !fact.dtype.can_be_weight() && !fact.dtype.is_unsigned() && fact.shape.rank() > Some(0)
-}
-
-/// An argument's strongest use, and the results that pass it on.
-type Trace = (Use, Vec<u32>);
-
-#[derive(Default)]
-struct Tracer {
-    /// By body id.
-    consumers: HashMap<u32, Rc<Edges>>,
-    /// By body id and argument.
-    traces: HashMap<(u32, NodeId), Trace>,
-    work: usize,
-}
-
-impl Tracer {
-    /// Follows an argument through reshapes, casts, slices and calls.
-    fn trace(&mut self, function: &Function, argument: NodeId) -> Trace {
-        let body = &function.body;
-        if let Some(known) = self.traces.get(&(body.id, argument)) {
-            return known.clone();
-        }
-        let consumers = self.consumers.entry(body.id).or_insert_with(|| body.edges.consumers().into()).clone();
-        let (mut strongest, mut pending, mut seen) = (Use::Other, vec![Port::new(argument, 0)], HashSet::default());
-        while let Some(port) = pending.pop().filter(|_| self.work < limits::MODULE_STEPS) {
-            if !seen.insert(port) {
-                continue;
-            }
-            self.work += consumers.inputs(port.node).len() + function.results.len();
-            for &reader in consumers.inputs(port.node) {
-                if body.edges.inputs(reader.node).get(reader.index as usize) == Some(&port) {
-                    let (used, outputs) = self.read(function, reader);
-                    strongest = strongest.max(used);
-                    pending.extend(outputs.into_iter().map(|index| Port::new(reader.node, index)));
-                }
-            }
-        }
-        let returned = (0..).zip(&function.results).filter(|(_, port)| seen.contains(port));
-        let trace = (strongest, returned.map(|(index, _)| index).collect());
-        self.traces.entry((body.id, argument)).or_insert(trace).clone()
-    }
-
-    fn read(&mut self, function: &Function, reader: Port) -> Trace {
-        let (name, attrs) = (function.body.op(reader.node), function.body.attrs(reader.node));
-        let op = ops::find(name);
-        if let Some(Attr::Nested(callees)) = attrs.get(CALLEES) {
-            let argument = reader.index.checked_sub(matches!(op.role, Role::If | Role::Case).into());
-            let mut all = Trace::default();
-            self.work += callees.len();
-            for callee in callees.iter().filter_map(|callee| callee.get().ok()) {
-                let Some(argument) = argument.filter(|&at| (at as usize) < callee.arguments) else { continue };
-                let (used, outputs) = self.trace(callee, argument);
-                self.work += outputs.len();
-                all.0 = all.0.max(used);
-                all.1.extend(outputs);
-            }
-            return all;
-        }
-        let is_batched = matches!(attrs.get("lhs_batching_dimensions"), Some(Attr::Ints(axes)) if !axes.is_empty());
-        match (op.slot(reader.index as usize), reader.index) {
-            _ if is_batched => Trace::default(),
-            (Slot::Kernel | Slot::Table, _) => (Use::Right, Vec::new()),
-            _ if op.cost.has_macs() => (Use::Left, Vec::new()),
-            (_, 0) if name.contains("broadcast") => (Use::Broadcast, vec![0]),
-            (_, 0) if op.role.is_alias() || matches!(op.role, Role::Move | Role::Lookup) => (Use::Other, vec![0]),
-            _ => Trace::default(),
-        }
-    }
 }

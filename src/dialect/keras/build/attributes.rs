@@ -7,12 +7,17 @@ use crate::dialect::keras::config::argument::{Argument, Arguments};
 use crate::dialect::keras::config::json::{self, items};
 use crate::dialect::keras::config::snake_case;
 use crate::graph::Attr;
-use crate::tensor::Shape;
+use crate::tensor::{Fact, Shape};
 
 pub fn of_config(config: &Value) -> Attributes {
     let members = config.as_object().into_iter().flatten();
     let settings = members.filter(|(key, _)| *key != "name" && *key != "trainable");
     settings.filter_map(|(key, value)| Some((key.as_str().into(), attribute(key, value)?))).collect()
+}
+
+/// For an input or a variable.
+pub fn of_source(fact: Fact) -> Attributes {
+    vec![("shape".into(), Attr::Shape(fact.shape)), ("dtype".into(), Attr::Type(fact.dtype))]
 }
 
 /// The keywords of a call, such as `training`.

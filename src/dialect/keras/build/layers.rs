@@ -1,7 +1,6 @@
 //! The node of a built-in layer, and of a custom one.
 
 use super::draft::{Attributes, Inputs};
-use super::models::tensors;
 use super::{Builder, Outputs, Site, attributes};
 use crate::base::edges::Port;
 use crate::base::error::Result;
@@ -17,7 +16,7 @@ use crate::tensor::{DType, Fact, Shape};
 impl Site<'_> {
     /// The positional tensors, then those given by keyword.
     pub(super) fn all_tensors(&self) -> Result<Vec<Port>> {
-        let named = self.arguments.named.iter().flat_map(|(_, argument)| tensors(argument));
+        let named = self.arguments.named.iter().flat_map(|(_, argument)| argument.tensors());
         self.tensors.iter().copied().map(Ok).chain(named.map(|reference| self.port(reference))).collect()
     }
 
@@ -28,7 +27,7 @@ impl Site<'_> {
         let mut others = rest.to_vec();
         for (key, argument) in &self.arguments.named {
             let first = keywords.iter().position(|keyword| keyword == key || *key == "inputs" || *key == "sequences");
-            for (offset, reference) in tensors(argument).into_iter().enumerate() {
+            for (offset, reference) in argument.tensors().into_iter().enumerate() {
                 match first.and_then(|first| operands.get_mut(first + offset)) {
                     Some(operand) => *operand = Some(self.port(reference)?),
                     None => others.push(self.port(reference)?),

@@ -2,6 +2,8 @@
 
 mod attributes;
 mod draft;
+mod function;
+mod inputs;
 mod layers;
 mod models;
 mod operands;
@@ -30,7 +32,6 @@ struct Builder {
     variables: HashMap<usize, Vec<(String, Port)>>,
     /// Weights that no layer reads, and that are parameters all the same.
     loose: Vec<NodeId>,
-
     calls: usize,
 }
 
@@ -66,6 +67,14 @@ impl Outputs {
     fn first(&self) -> Result<Port> {
         self.get(0)
     }
+
+    /// Of a single node, only the first.
+    fn into_ports(self) -> Vec<Port> {
+        match self {
+            Self::Of(node) => vec![Port::new(node, 0)],
+            Self::Listed(ports) => ports,
+        }
+    }
 }
 
 impl From<Port> for Outputs {
@@ -98,13 +107,9 @@ pub fn graph(model: &Layer, weights: Option<Weights>) -> Result<(Graph, Vec<Stri
     let (variables, loose) = Default::default();
     let mut builder = Builder { draft: Draft::new(weights.is_none()), weights, variables, loose, calls: 0 };
     let inputs = builder.inputs(model)?;
-    let is_graph = matches!(model.form, Form::Sequential | Form::Functional(_));
-    let path = if is_graph { "" } else { model.name };
+    let path = if model.is_model() { "" } else { model.name };
     let site = Site { layer: model, path, arguments: &Arguments::default(), earlier: &[], tensors: &inputs };
-    let outputs = match builder.call(site)? {
-        Outputs::Of(node) => vec![Port::new(node, 0)],
-        Outputs::Listed(ports) => ports,
-    };
+    let outputs = builder.call(site)?.into_ports();
     let Some(first) = outputs.first() else { bail!("the model has no outputs; save it again") };
     builder.optimizer_state()?;
     let choices = builder.choices();
@@ -160,13 +165,10 @@ impl Builder {
     }
 
     fn choices(&self) -> Vec<String> {
-        let namesakes = self.weights.as_ref().map(|weights| &weights.namesakes).filter(|names| !names.is_empty());
-        let word = |names| {
-            format!(
-                "the layers named {} in several nested models are distinct, as when Keras loads the file",
-                listed(names)
-            )
+        let Some(weights) = self.weights.as_ref().filter(|weights| !weights.namesakes.is_empty()) else {
+            return Vec::new();
         };
-        namesakes.map(word).into_iter().collect()
+        let names = listed(&weights.namesakes);
+        vec![format!("the layers named {names} in several nested models are distinct, as when Keras loads the file")]
     }
 }

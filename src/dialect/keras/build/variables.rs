@@ -1,12 +1,12 @@
 //! The nodes that hold weights.
 
 use super::draft::Node;
-use super::{Builder, Site, beneath};
+use super::{Builder, Site, attributes, beneath};
 use crate::base::edges::Port;
 use crate::base::error::Result;
 use crate::dialect::keras::config::Form;
 use crate::dialect::keras::weights::{Weight, planned};
-use crate::graph::{Attr, Declaration, Declared};
+use crate::graph::{Declaration, Declared};
 use crate::tensor::{DType, Fact, Shape};
 
 impl Builder {
@@ -66,7 +66,7 @@ impl Builder {
         let name = beneath(path, &name);
         let layer =
             if path.is_empty() { name.rsplit_once('/').map_or(&*name, |(scope, _)| scope) } else { path }.into();
-        let attrs = vec![("shape".into(), Attr::Shape(fact.shape)), ("dtype".into(), Attr::Type(fact.dtype))];
+        let attrs = attributes::of_source(fact);
         let declaration = Some(Declaration { class: Some(class), stored_bytes, ..Declaration::default() });
         self.draft.add(Node { name, layer, op: "Variable".into(), attrs, declaration, ..Node::default() })
     }

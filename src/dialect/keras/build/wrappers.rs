@@ -2,7 +2,6 @@
 
 use super::draft::Attributes;
 use super::{Builder, Outputs, Site, attributes, beneath};
-use crate::base::edges::Port;
 use crate::base::error::{Error, Result};
 use crate::dialect::keras::config::argument::Arguments;
 use crate::dialect::keras::config::json::items;
@@ -44,10 +43,7 @@ impl Builder {
             ))?);
         }
         let inner = Site { layer, path: "", arguments: &Arguments::default(), earlier: &[], tensors: &folded };
-        let results = match self.call_inner(site, inner)? {
-            Outputs::Of(node) => vec![Port::new(node, 0)],
-            Outputs::Listed(ports) => ports,
-        };
+        let results = self.call_inner(site, inner)?.into_ports();
         let mut outputs = Vec::new();
         for result in results {
             let inputs = vec![Some(result), tensors.first().copied()];

@@ -61,11 +61,17 @@ impl<'j> Argument<'j> {
         }
     }
 
-    pub fn tensors<'a>(&'a self, found: &mut Vec<&'a Reference<'j>>) {
+    pub fn tensors(&self) -> Vec<&Reference<'j>> {
+        let mut found = Vec::new();
+        self.add_tensors(&mut found);
+        found
+    }
+
+    fn add_tensors<'a>(&'a self, found: &mut Vec<&'a Reference<'j>>) {
         match self {
             Self::Tensor(reference) => found.push(reference),
-            Self::List(parts) => parts.iter().for_each(|part| part.tensors(found)),
-            Self::Map(parts) => parts.iter().for_each(|(_, part)| part.tensors(found)),
+            Self::List(parts) => parts.iter().for_each(|part| part.add_tensors(found)),
+            Self::Map(parts) => parts.iter().for_each(|(_, part)| part.add_tensors(found)),
             Self::Value(_) => {}
         }
     }
@@ -102,7 +108,9 @@ impl<'j> Arguments<'j> {
 
     pub fn tensors(&self) -> Vec<&Reference<'j>> {
         let mut found = Vec::new();
-        self.positional.iter().chain(self.named.iter().map(|named| &named.1)).for_each(|each| each.tensors(&mut found));
+        for argument in self.positional.iter().chain(self.named.iter().map(|named| &named.1)) {
+            argument.add_tensors(&mut found);
+        }
         found
     }
 

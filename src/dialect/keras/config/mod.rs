@@ -2,6 +2,7 @@
 
 pub mod argument;
 pub mod json;
+pub mod keras1;
 pub mod wiring;
 
 use foldhash::HashMap;
@@ -51,6 +52,11 @@ pub fn read(json: &Value) -> Result<Layer<'_>> {
     Reader::default().layer(json, true)
 }
 
+/// A model's layers. Until Keras 2.2 a sequential model's config was the list itself.
+pub fn layer_entries(config: &Value) -> &[Value] {
+    config.get("layers").unwrap_or(config).as_array().map_or(&[], Vec::as_slice)
+}
+
 #[derive(Default)]
 struct Reader {
     layers: usize,
@@ -96,18 +102,17 @@ impl Reader {
 /// A layer's form and the entries of the layers inside it. A functional model's form has to wait for those layers.
 fn form<'j>(class: &str, entry: &'j Value) -> (Option<Form<'j>>, Vec<&'j Value>) {
     let config = &entry["config"];
-    let listed = |list: &'j Value| items(list).iter().collect();
+    let layers = || layer_entries(config).iter().collect();
     let wrapped = &config["layer"];
     if config["input_layers"].is_array() || config["input_layers"].is_object() {
-        return (None, listed(&config["layers"]));
+        return (None, layers());
     }
     let module = entry["module"].as_str();
     let (form, inner) = match class {
         _ if !module.is_none_or(is_keras_module) => (Form::Custom, Vec::new()),
         _ if is_operation(class, entry) => (Form::Operation, Vec::new()),
         "InputLayer" => (Form::Input, Vec::new()),
-        // Until Keras 2.2 a sequential model's config was the list itself.
-        "Sequential" | "Pipeline" => (Form::Sequential, listed(config.get("layers").unwrap_or(config))),
+        "Sequential" | "Pipeline" => (Form::Sequential, layers()),
         "Bidirectional" if wrapped.is_object() => {
             let backward = config.get("backward_layer").filter(|layer| layer.is_object());
             (Form::Bidirectional, vec![wrapped, backward.unwrap_or(wrapped)])
@@ -152,6 +157,10 @@ fn is_operation(class: &str, entry: &Value) -> bool {
 }
 
 impl Layer<'_> {
+    pub fn is_model(&self) -> bool {
+        matches!(self.form, Form::Sequential | Form::Functional(_))
+    }
+
     /// A flag of the config that is on unless it says otherwise.
     pub fn has(&self, flag: &str) -> bool {
         self.config[flag] != false

@@ -44,7 +44,7 @@ impl<'j> Wiring<'j> {
                 calls.push(Call { layer: at, arguments: Arguments::default() });
             }
             let is_sequential = matches!(layer.form, Form::Sequential);
-            let is_model = is_sequential || matches!(layer.form, Form::Functional(_));
+            let is_model = layer.is_model();
             by_layer.insert(layer.name, Calls { first, count: calls.len() - first, is_model, is_sequential });
         }
         let [inputs, outputs] = ["input_layers", "output_layers"].map(|key| Argument::read(&config[key], &is_layer));

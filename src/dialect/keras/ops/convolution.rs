@@ -71,10 +71,6 @@ fn finish(n: &Args) -> Outcome<Count> {
     Ok(epilogue(n, n.flag_or("use_bias", true)))
 }
 
-pub fn window(n: &Args) -> Dims {
-    per_axis(n, "kernel_size", spatial_axes(n))
-}
-
 fn convolved(n: &Args, filter: &Filter) -> Outcome<Shape> {
     activated(n, layout(n)?.join(&slid(n, filter)?))
 }
@@ -133,17 +129,20 @@ fn undone(n: &Args) -> Outcome<Filter> {
 
 fn transposed(n: &Args) -> Outcome<Shape> {
     let (filter, mut sliding) = (undone(n)?, sliding(n)?);
-    let step = |steps: &Dims, axis: usize| steps.get(axis).copied().unwrap_or(1.into());
-    let span = |(axis, &size): (usize, &Dim)| rules::window::dilated(size, step(&sliding.dilations, axis));
-    let spans: Dims = filter.window.iter().enumerate().map(span).collect();
+    let stride = |axis: usize| sliding.strides.get(axis).copied().unwrap_or(1.into());
+    let spans = spans(n, &sliding.dilations);
     let mut extra = per_axis(n, "output_padding", spans.len());
     if extra.is_empty() {
         // A window that is shorter than its stride still gives a whole stride of output.
-        extra = spans.iter().enumerate().map(|(axis, &span)| (step(&sliding.strides, axis) - span).max(0)).collect();
+        extra = spans.iter().enumerate().map(|(axis, &span)| (stride(axis) - span).max(0)).collect();
     } else if sliding.padding == Padding::Same {
         let halves: Dims = spans.iter().map(|&span| span / 2).collect();
         sliding.padding = Padding::Explicit { before: halves.clone(), after: halves };
     }
-    let result = convolution::transposed(&image(n)?, &filter, 1.into(), &sliding, &extra)?;
+    let mut result = convolution::transposed(&image(n)?, &filter, 1.into(), &sliding, &extra)?;
+    // Keras 1 states the result.
+    if n.has_attr("output_shape") {
+        result.spatial = layout(n)?.split(&Shape::declared(n.ints("output_shape").iter().copied()))?.spatial;
+    }
     activated(n, layout(n)?.join(&result))
 }

@@ -11,7 +11,8 @@ const fn arithmetic(names: &'static str, scalar: ScalarOp) -> Op {
 const AS_FLOAT: Typing = By(|n| Some(n.operand_dtype()).filter(|dtype| dtype.is_float()).unwrap_or(DType::F32));
 
 pub const OPS: &[Op] = &[
-    arithmetic("add bias_add", ScalarOp::Add),
+    arithmetic("add", ScalarOp::Add),
+    op("bias_add", like::<0>, EACH).role(Role::Elementwise),
     arithmetic("subtract sub", ScalarOp::Sub),
     arithmetic("multiply mul", ScalarOp::Mul),
     arithmetic("floor_divide floor_div floordiv", ScalarOp::FloorDiv),
@@ -38,7 +39,7 @@ pub const OPS: &[Op] = &[
     op(
         "abs absolute fabs negative neg sign square sqrt rsqrt cbrt reciprocal exp exp2 expm1 log log2 log10 log1p
          floor ceil round rint trunc sin cos tan sinh cosh tanh arcsin arccos arctan arcsinh arccosh arctanh asin acos
-         atan asinh acosh atanh erf erfc erfinv lgamma deg2rad rad2deg nan_to_num cumsum cumprod
+         atan asinh acosh atanh erf erfc erfinv lgamma deg2rad rad2deg nan_to_num
          relu relu6 leaky_relu elu selu celu gelu silu swish sigmoid hard_sigmoid hard_silu log_sigmoid sparse_sigmoid
          softplus softsign soft_shrink hard_shrink hard_tanh tanh_shrink sparse_plus squareplus threshold",
         like::<0>,
@@ -48,6 +49,7 @@ pub const OPS: &[Op] = &[
     op("logical_not isnan is_nan isinf is_inf isfinite is_finite signbit", like::<0>, EACH)
         .typed(BOOL)
         .role(Role::Elementwise),
+    op("cumsum cumprod", accumulated, EACH),
     op("clip clip_by_value", like::<0>, CLIP).role(Role::Elementwise),
     op("where select", selected, FREE).typed(By(|n| n.optional(1).map_or(DType::I64, |chosen| chosen.dtype))),
     op("add_n", broadcast_all, EACH_PAIR).role(Role::Sum),
@@ -66,6 +68,11 @@ pub const OPS: &[Op] = &[
 /// With only a condition it lists where that holds.
 fn selected(n: &Args) -> Outcome<Shape> {
     if n.has(1) { broadcast::<3>(n) } else { Err(Stop::Unknown) }
+}
+
+/// Without an axis it runs over the flattened tensor.
+fn accumulated(n: &Args) -> Outcome<Shape> {
+    Ok(if n.has_attr("axis") { n.like(0) } else { shape![Dim::product(n.dims(0)?)] })
 }
 
 const ALL_AXES: [i64; 16] = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15];

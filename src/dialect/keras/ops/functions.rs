@@ -1,7 +1,7 @@
 //! Functions that multiply, move or make tensors. Keras's names and TensorFlow's share the lines.
 
 use super::prelude::*;
-use super::preprocessing::{interpolation_flops, with_picture_size};
+use super::preprocessing::{INTERPOLATED, interpolation_flops, with_picture_size};
 use crate::base::limits;
 use crate::rules::contraction::{self, Contraction, Factor};
 use crate::rules::einsum::{Einsum, einsum};
@@ -63,7 +63,7 @@ pub const OPS: &[Op] = &[
     op(
         "resize resize_bilinear resize_nearest_neighbor",
         resized,
-        flops("0 for nearest, 9 per output element if bilinear, 35 if bicubic", |n| {
+        flops(INTERPOLATED, |n| {
             interpolation_flops(n, n.text_or("method", if n.op.contains("nearest") { "nearest" } else { "bilinear" }))
         }),
     ),

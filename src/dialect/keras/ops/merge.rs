@@ -25,7 +25,11 @@ pub const OPS: &[Op] = &[
         "Bidirectional",
         |n| if mode(n) == "concat" { concatenated(n, -1) } else { merged(n) },
         flops("to merge the directions: 0 for concat, 2 per output element for ave, else 1", |n| {
-            Ok(n.out_size() * ["concat", "", "ave"].iter().position(|&known| known == mode(n)).unwrap_or(1))
+            Ok(match mode(n) {
+                "concat" => Count::ZERO,
+                "ave" => n.out_size() * 2,
+                _ => n.out_size(),
+            })
         }),
     ),
 ];

@@ -53,9 +53,9 @@ const PARAMETERS: &[Parameters] = &[
     function(
         "sum reduce_sum mean reduce_mean max amax reduce_max min amin reduce_min prod reduce_prod any reduce_any all
          reduce_all var reduce_variance std reduce_std logsumexp reduce_logsumexp argmax arg_max argmin arg_min
-         expand_dims squeeze unstack unpack norm",
+         expand_dims squeeze unstack unpack norm cumsum cumprod",
         &[X],
-        &["axis|squeeze_dims", "keepdims|keep_dims"],
+        &["axis|squeeze_dims|dimension|dim|reduction_indices", "keepdims|keep_dims"],
     ),
 ];
 

@@ -7,7 +7,7 @@ pub const OPS: &[Op] = &[
     op(
         "MaxPooling1D MaxPooling2D MaxPooling3D AveragePooling1D AveragePooling2D AveragePooling3D",
         pooled,
-        flops("window × output elements", |n| Ok(pooling::flops(&window(n), n.out_size()))).of(Kind::Pooling),
+        flops("window × output elements", |n| Ok(pooling::flops(&pool(n), n.out_size()))).of(Kind::Pooling),
     )
     .typed(POLICY),
     op("GlobalAveragePooling1D GlobalAveragePooling2D GlobalAveragePooling3D", global, MEAN.of(Kind::Pooling))
@@ -19,16 +19,16 @@ pub const OPS: &[Op] = &[
         .typed(POLICY),
 ];
 
-fn window(n: &Args) -> Dims {
+fn pool(n: &Args) -> Dims {
     per_axis(n, "pool_size", spatial_axes(n))
 }
 
 fn pooled(n: &Args) -> Outcome<Shape> {
     let mut sliding = sliding(n)?;
     if sliding.strides.is_empty() {
-        sliding.strides = window(n);
+        sliding.strides = pool(n);
     }
-    Ok(layout(n)?.join(&pooling::pooled(&image(n)?, &window(n), &sliding)?))
+    Ok(layout(n)?.join(&pooling::pooled(&image(n)?, &pool(n), &sliding)?))
 }
 
 fn global(n: &Args) -> Outcome<Shape> {

@@ -40,11 +40,15 @@ pub fn spatial_axes(n: &Args) -> usize {
     (1..).zip(["1D", "2D", "3D"]).find(|(_, mark)| n.op.contains(mark)).map_or(2, |(axes, _)| axes)
 }
 
+/// TensorFlow's functions say `NCHW`.
+pub fn is_channels_first(n: &Args) -> bool {
+    let format = n.text("data_format");
+    format == "channels_first" || format.starts_with("NC")
+}
+
 pub fn layout(n: &Args) -> Outcome<Layout> {
-    match n.text("data_format") {
-        "channels_first" => Layout::channels_first(spatial_axes(n) + 2),
-        _ => Layout::channels_last(spatial_axes(n) + 2),
-    }
+    let rank = spatial_axes(n) + 2;
+    if is_channels_first(n) { Layout::channels_first(rank) } else { Layout::channels_last(rank) }
 }
 
 pub fn image(n: &Args) -> Outcome<Image> {
@@ -58,13 +62,27 @@ pub fn with_spatial(n: &Args, change: impl FnOnce(&[Dim]) -> Outcome<Dims>) -> O
 }
 
 pub fn sliding(n: &Args) -> Outcome<Sliding> {
+    let [strides, dilations] = ["strides", "dilation_rate"].map(|key| per_axis(n, key, spatial_axes(n)));
     let padding = match &*n.text_or("padding", "valid").to_ascii_lowercase() {
         "valid" => Padding::Valid,
         "same" | "causal" => Padding::Same,
+        // Only on Theano.
+        "full" => {
+            let margins: Dims = spans(n, &dilations).iter().map(|&span| span - 1).collect();
+            Padding::Explicit { before: margins.clone(), after: margins }
+        }
         other => contradiction!("the padding {other:?} is not one of Keras's"),
     };
-    let [strides, dilations] = ["strides", "dilation_rate"].map(|key| per_axis(n, key, spatial_axes(n)));
     Ok(Sliding { strides, dilations, padding, ..Sliding::default() })
+}
+
+pub fn window(n: &Args) -> Dims {
+    per_axis(n, "kernel_size", spatial_axes(n))
+}
+
+/// How far the kernel reaches on each axis.
+pub fn spans(n: &Args, dilations: &[Dim]) -> Dims {
+    rules::xla::spaced(&window(n), dilations)
 }
 
 /// The size that an input's features must have, where the layer's weight has one on this axis.

@@ -6,7 +6,7 @@ use crate::rules::fourier;
 use crate::rules::resize::Interpolation;
 use crate::rules::selection::search_flops;
 
-const INTERPOLATED: &str = "0 for nearest, 9 per output element if bilinear, 35 if bicubic";
+pub const INTERPOLATED: &str = "0 for nearest, 9 per output element if bilinear, 35 if bicubic";
 
 pub const OPS: &[Op] = &[
     op("Rescaling", like::<0>, per_output!(2, "a scale and an offset")).typed(FLOAT_POLICY).role(Role::Elementwise),
@@ -70,10 +70,7 @@ pub fn interpolation_flops(n: &Args, method: &str) -> Outcome<Count> {
 pub fn with_picture_size(n: &Args, [height, width]: [Dim; 2]) -> Outcome<Shape> {
     let dims = n.shape(0).dims().map_or_else(|| Dims::from_elem(ANY, 4), Dims::from_slice);
     let (batch, [first, _, last]) = split_inner(&dims)?;
-    Ok(match n.text("data_format") {
-        "channels_first" => shape![..batch, first, height, width],
-        _ => shape![..batch, height, width, last],
-    })
+    Ok(if is_channels_first(n) { shape![..batch, first, height, width] } else { shape![..batch, height, width, last] })
 }
 
 fn resized(n: &Args) -> Outcome<Shape> {
@@ -81,7 +78,7 @@ fn resized(n: &Args) -> Outcome<Shape> {
 }
 
 fn bins(n: &Args) -> Dim {
-    if n.has_attr("bin_boundaries") { size(n, "bin_boundaries") + 1 } else { size(n, "num_bins") }
+    if n.has_attr("bin_boundaries") { size(n, "bin_boundaries") + 1 } else { Dim::declared(n.int_or("num_bins", -1)) }
 }
 
 fn vocabulary(n: &Args) -> Dim {
@@ -126,7 +123,7 @@ struct Spectrogram {
 
 impl Spectrogram {
     fn of(n: &Args) -> Outcome<Self> {
-        let is_channels_first = n.text("data_format") == "channels_first";
+        let is_channels_first = is_channels_first(n);
         let [batch, second, third] = n.fixed(0)?;
         let (samples, channels) = if is_channels_first { (third, second) } else { (second, third) };
         let length = n.int("frame_length");

@@ -1,6 +1,6 @@
 //! Recurrent layers, and cells that are called for one step.
 
-use super::convolution::{computed, window};
+use super::convolution::computed;
 use super::prelude::*;
 use crate::rules::convolution::{self, Filter};
 use crate::rules::recurrent::{Cell, Recurrent};
@@ -16,30 +16,18 @@ const COST: Cost =
     .plus(|n| Ok(recurrent(n)?.flops()))
     .keeping(|n| recurrent(n).map(|layer| layer.positions * layer.units * kept_per_unit(n.op)));
 
+const CONVOLUTIONAL_COST: Cost = products(
+    "MACs = steps × state elements × 4 × window × (channels + filters); 14 per state element and step",
+    |n| Ok(ConvLstm::of(n)?.products(n)),
+)
+.of(Kind::Recurrent)
+.plus(|n| Ok(ConvLstm::of(n)?.all_states() * Cell::Lstm.flops()))
+.keeping(|n| Ok(ConvLstm::of(n)?.all_states() * kept_per_unit(n.op)));
+
 pub const OPS: &[Op] = &[
     multi("SimpleRNN GRU LSTM CuDNNGRU CuDNNLSTM", &[], layer, COST).typed(FLOAT_POLICY).slots(SLOTS),
     multi("SimpleRNNCell GRUCell LSTMCell", &[], one_step, COST).typed(FLOAT_POLICY).slots(SLOTS),
-    multi(
-        "ConvLSTM1D ConvLSTM2D ConvLSTM3D",
-        &[],
-        convolutional,
-        products(
-            "MACs = steps × state elements × 4 × window × (channels + filters); 14 per state element and step",
-            |n| {
-                let ConvLstm { steps, state, from_input, from_state } = ConvLstm::of(n)?;
-                let gates = Count::from(steps) * Cell::Lstm.gates();
-                Ok(smallvec![
-                    Product::new(from_input.macs(computed(n, &state) * gates), Operands::one(0), Operands::one(1)),
-                    Product::new(from_state.macs(state.elements() * gates), Operands::ALL, Operands::one(2)),
-                ])
-            },
-        )
-        .of(Kind::Recurrent)
-        .plus(|n| ConvLstm::of(n).map(|layer| layer.state.elements() * layer.steps * Cell::Lstm.flops()))
-        .keeping(|n| ConvLstm::of(n).map(|layer| layer.state.elements() * layer.steps * kept_per_unit(n.op))),
-    )
-    .typed(FLOAT_POLICY)
-    .slots(SLOTS),
+    multi("ConvLSTM1D ConvLSTM2D ConvLSTM3D", &[], convolutional, CONVOLUTIONAL_COST).typed(FLOAT_POLICY).slots(SLOTS),
 ];
 
 pub fn cell(class: &str) -> Cell {
@@ -90,6 +78,18 @@ struct ConvLstm {
 }
 
 impl ConvLstm {
+    fn all_states(&self) -> Count {
+        self.state.elements() * self.steps
+    }
+
+    fn products(&self, n: &Args) -> Products {
+        let gates = Count::from(self.steps) * Cell::Lstm.gates();
+        smallvec![
+            Product::new(self.from_input.macs(computed(n, &self.state) * gates), Operands::one(0), Operands::one(1)),
+            Product::new(self.from_state.macs(self.state.elements() * gates), Operands::ALL, Operands::one(2)),
+        ]
+    }
+
     fn of(n: &Args) -> Outcome<Self> {
         let dims = n.ranked(0, spatial_axes(n) + 3)?;
         let (frame, filters) = (layout(n)?.split(&without_axis(&dims, 1))?, size(n, "filters"));

@@ -1,6 +1,7 @@
 //! Layers that move data.
 
 use super::prelude::*;
+use super::preprocessing::{INTERPOLATED, interpolation_flops};
 use crate::rules::{arrange, reshape};
 
 /// The op that puts a sequence's steps into the batch, for a TimeDistributed layer.
@@ -24,9 +25,7 @@ pub const OPS: &[Op] = &[
     op(
         "UpSampling1D UpSampling2D UpSampling3D",
         upsampled,
-        flops("0 for nearest, 9 per output element if bilinear, 35 if bicubic", |n| {
-            super::preprocessing::interpolation_flops(n, n.text_or("interpolation", "nearest"))
-        }),
+        flops(INTERPOLATED, |n| interpolation_flops(n, n.text_or("interpolation", "nearest"))),
     ),
     op(STEPS_TO_BATCH, |n| Ok(shape![Dim::product(&steps(n, 0)?), ..n.after(0, 2)?]), FREE).role(Role::Alias),
     op("TimeDistributed", |n| Ok(shape![..steps(n, 1)?, ..n.after(0, 1)?]), FREE).role(Role::Alias),

@@ -1,11 +1,11 @@
 //! Names and classes for the weights of a built-in layer.
 
-use super::Weight;
 use super::store::Stored;
-use crate::base::names::without_number;
+use super::{Weight, keras1};
+use crate::base::names::{self, without_number};
 use crate::dialect::keras::config::Layer;
 use crate::dialect::keras::config::json;
-use crate::dialect::keras::signature::{LORA, Signature};
+use crate::dialect::keras::signature::{LORA, RENORM, Signature};
 use crate::graph::Declared;
 use crate::size::Dim;
 use crate::tensor::{DType, Fact, Shape};
@@ -16,15 +16,22 @@ pub fn describe(layer: &Layer, signature: &Signature, arrays: Vec<Stored>) -> Ve
     let expected = expected(layer, signature);
     let has_states = arrays.iter().any(|stored| stored.parts().next() == Some("cell"));
     let mut weights: Vec<Weight> = Vec::new();
+    let has_gates_apart = keras1::has_gates_apart(layer);
     for stored in arrays {
         let is_state = has_states && stored.owner().is_empty();
-        let name = if is_state { None } else { known_name(&stored, &expected) };
-        weights.push(match name.filter(|name| weights.iter().all(|weight| weight.name != *name)) {
-            Some(name) => named(name, stored.fact),
-            None => Weight::new(super::custom::name(&stored), stored.fact.clone(), other(layer, &stored, is_state)),
-        });
+        let name = if is_state { None } else { known_name(&stored, &expected, has_gates_apart) };
+        let namesake = name.and_then(|name| weights.iter_mut().find(|weight| weight.name == name));
+        match (name, namesake) {
+            (Some(name), None) => weights.push(named(name, stored.fact)),
+            (_, Some(whole)) if has_gates_apart => keras1::add_gate(whole, &stored.fact.shape),
+            _ => {
+                let class = other(layer, &stored, is_state);
+                weights.push(Weight::new(super::custom::name(&stored), stored.fact, class));
+            }
+        }
     }
     for weight in &mut weights {
+        keras1::lay_out_filter(layer, weight);
         unpack(layer, weight);
     }
     adapt(layer, &mut weights);
@@ -34,7 +41,7 @@ pub fn describe(layer: &Layer, signature: &Signature, arrays: Vec<Stored>) -> Ve
 /// The weights that the layer's config calls for, in stored order. Adapters are merged into the kernel when it is saved.
 pub fn expected(layer: &Layer, signature: &Signature) -> Vec<&'static str> {
     let config = layer.config;
-    let is_present = |&name: &&str| match name.rsplit('/').next().unwrap_or(name) {
+    let is_present = |&name: &&str| match names::leaf(name) {
         _ if name.starts_with("gate/") && config["use_gate"] != true => false,
         "bias" if layer.class == "EinsumDense" => !config["bias_axes"].is_null(),
         "bias" => layer.has("use_bias"),
@@ -46,6 +53,7 @@ pub fn expected(layer: &Layer, signature: &Signature) -> Vec<&'static str> {
         "mean" | "variance" | "count" => config["mean"].is_null(),
         "real_kernel" => config["mode"] != "imag",
         "imag_kernel" => config["mode"] != "real",
+        own if RENORM.contains(&own) => config["renorm"] == true,
         own => !LORA.contains(&own),
     };
     let mut names: Vec<&str> = signature.weights.iter().copied().filter(is_present).collect();
@@ -64,11 +72,11 @@ pub fn quantization<'j>(layer: &Layer<'j>) -> &'j str {
 }
 
 pub fn named(name: &str, fact: Fact) -> Weight {
-    let is_fixed = UNTRAINED.contains(&name) || !fact.dtype.is_float();
+    let is_fixed = UNTRAINED.contains(&name) || RENORM.contains(&name) || !fact.dtype.is_float();
     Weight::new(name, fact, if is_fixed { Declared::NonTrainable } else { Declared::Trainable })
 }
 
-fn known_name(stored: &Stored, expected: &[&'static str]) -> Option<&'static str> {
+fn known_name(stored: &Stored, expected: &[&'static str], has_gates_apart: bool) -> Option<&'static str> {
     let projection = projection(stored.owner());
     let mut candidates = expected.iter().copied().filter(|name| match name.split_once('/') {
         Some((owner, _)) => owner == projection,
@@ -77,18 +85,22 @@ fn known_name(stored: &Stored, expected: &[&'static str]) -> Option<&'static str
     let leaf = without_number(stored.leaf());
     let position = stored.number().or_else(|| stored.leaf().strip_prefix("param_")?.parse().ok());
     match (position, leaf) {
+        (Some(position), _) if has_gates_apart => candidates.nth(position % expected.len().max(1)),
         (Some(position), _) => candidates.nth(position),
         (_, "lora_kernel_a" | "lora_embeddings_a") => Some(LORA[0]),
         (_, "lora_kernel_b" | "lora_embeddings_b") => Some(LORA[1]),
         (_, "depthwise_kernel") if !expected.contains(&leaf) => Some("kernel"),
         (_, "concat_score_weight") => Some("score_weight"),
-        _ => candidates.find(|name| name.rsplit('/').next() == Some(leaf)),
+        _ => {
+            let old_names = keras1::split_name(stored).map_or(&[][..], |(_, names)| names);
+            candidates.find(|name| names::leaf(name) == leaf || old_names.contains(name))
+        }
     }
 }
 
 /// An attention layer's inner layer has one name as a layer, and another as an attribute.
 fn projection(owner: &str) -> &str {
-    let own = owner.rsplit('/').next().unwrap_or(owner);
+    let own = names::leaf(owner);
     match without_number(own).trim_start_matches('_').trim_end_matches("_dense") {
         "output" => "attention_output",
         name => name,
@@ -105,7 +117,7 @@ fn other(layer: &Layer, stored: &Stored, is_state: bool) -> Declared {
     match () {
         () if is_state || leaf.contains("state") => Declared::Local,
         () if is_quantized || is_table || leaf.ends_with("_scale") => Declared::NoWeight,
-        // What batch renormalization keeps.
+        // Earlier versions of batch renormalization keep other statistics.
         () if layer.class.contains("BatchNormalization") && !leaf.ends_with("gamma") && !leaf.ends_with("beta") => {
             Declared::NonTrainable
         }

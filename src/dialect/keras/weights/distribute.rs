@@ -26,7 +26,7 @@ struct Binder<'j> {
 impl<'j> Binder<'j> {
     fn bind(&mut self, layer: &Layer<'j>, arrays: Vec<Stored>) {
         let (shares, own) = self.share(layer, arrays);
-        let is_model = matches!(layer.form, Form::Sequential | Form::Functional(_));
+        let is_model = layer.is_model();
         for (inner, share) in layer.inner.iter().zip(shares) {
             let first = self.owners.get(&(inner.name, inner.class));
             if is_model && !self.is_by_path && !share.is_empty() && first.is_some_and(|&first| first != inner.id) {

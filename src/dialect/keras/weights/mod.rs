@@ -3,6 +3,7 @@
 mod built_in;
 mod custom;
 mod distribute;
+mod keras1;
 pub mod planned;
 mod shares;
 mod store;

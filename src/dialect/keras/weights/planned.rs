@@ -7,6 +7,8 @@ use crate::dialect::keras::ops::{attention, default_points, dense, recurrent};
 use crate::dialect::keras::signature::Signature;
 use crate::graph::Declared;
 use crate::rules::axes::{ANY, axis_of, shape};
+use crate::rules::layout::{Image, Layout};
+use crate::rules::window::Sliding;
 use crate::size::Dim;
 use crate::tensor::{DType, Dims, Fact, Shape};
 
@@ -59,6 +61,7 @@ pub fn shape(layer: &Layer, weight: &str, inputs: &[Shape]) -> Option<Shape> {
         }
         "Normalization" if weight == "count" => Shape::SCALAR,
         _ if class.contains("Normalization") => plan.per_axis()?,
+        "LocallyConnected1D" | "LocallyConnected2D" => plan.unshared(weight)?,
         _ if class.contains("Conv") => plan.convolution(weight)?,
         _ if layer.config.get("units").is_some() => plan.recurrent(weight),
         _ => return None,
@@ -96,6 +99,27 @@ impl Plan<'_> {
     fn features(&self, input: usize) -> Dim {
         let shape = self.inputs.get(input).or(self.inputs.last());
         shape.and_then(|shape| shape.dims()?.last().copied()).unwrap_or(ANY)
+    }
+
+    fn image(&self) -> Option<Image> {
+        let input = self.inputs.first()?;
+        let is_channels_first = self.layer.config["data_format"] == "channels_first";
+        let layout = if is_channels_first { Layout::channels_first } else { Layout::channels_last };
+        layout(input.rank()?).ok()?.split(input).ok()
+    }
+
+    /// Each position has a filter and a bias of its own. The second implementation stores a masked dense matrix.
+    fn unshared(&self, weight: &str) -> Option<Shape> {
+        if self.size_or("implementation", 1.into()).is(2) || self.layer.config["padding"] != "valid" {
+            return None;
+        }
+        let (x, window, filters) = (self.image()?, self.sizes("kernel_size"), self.size("filters"));
+        let sliding = Sliding { strides: self.sizes("strides"), ..Sliding::default() };
+        let positions = sliding.positions(&x.spatial, &window).ok()?;
+        Some(match weight {
+            "bias" => shape![..positions, filters],
+            _ => shape![Dim::product(&positions), Dim::product(&window) * x.channels, filters],
+        })
     }
 
     fn convolution(&self, weight: &str) -> Option<Shape> {

@@ -89,7 +89,11 @@ pub fn by_name(model: &Layer, arrays: Vec<Stored>) -> Shares {
         note_inner_names(layer, at, &mut inside);
     }
     deal(model, arrays, |stored| {
-        let owner = stored.owner();
+        // Keras 1 has no scopes, and puts the layer's name in the array's own.
+        let owner = match (stored.owner(), super::keras1::split_name(stored)) {
+            ("", Some((layer, _))) => layer.trim_start_matches("forward_").trim_start_matches("backward_"),
+            (owner, _) => owner,
+        };
         let exact = || runs(owner).find_map(|(name, parts)| Some((*places.get(name)?, parts)));
         let nested = || runs(owner).find_map(|(name, _)| Some((*inside.get(name)?, 0)));
         let numbered = || runs(owner).find_map(|(name, parts)| Some((*places.get(without_number(name))?, parts)));
