@@ -127,6 +127,21 @@ fn a_tensorflow_op_layer_holds_a_node_with_its_constants() {
 }
 
 #[test]
+fn layers_that_only_a_loss_needs_are_part_of_the_model() {
+    let after = |source: &str| json!([[[source, 0, 0, {}]]]);
+    let folder = with_config(functional(vec![
+        input(json!([null, 4])),
+        layer("Dense", "critic", json!({"units": 3}), after("x")),
+        layer("Lambda", "norm", json!({}), after("critic")),
+        layer("AddLoss", "add_loss", json!({}), after("norm")),
+        layer("Dense", "out", json!({"units": 2}), after("x")),
+    ]));
+    let totals = &folder.json("nodes model.json")["totals"];
+    assert_eq!([&totals["params"], &totals["macs"]], [15 + 10, 12 + 8]);
+    assert_eq!(totals["complete"], true);
+}
+
+#[test]
 fn a_config_may_be_saved_as_a_string_or_without_its_class() {
     let dense = layer("Dense", "d", json!({"units": 3}), json!([[["x", 0, 0, {}]]]));
     let model = functional(vec![input(json!([null, 4])), dense]);

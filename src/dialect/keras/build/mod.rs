@@ -113,11 +113,11 @@ pub fn graph(model: &Layer, weights: Option<Weights>) -> Result<(Graph, Vec<Stri
     let Some(first) = outputs.first() else { bail!("the model has no outputs; save it again") };
     builder.optimizer_state()?;
     let choices = builder.choices();
+    let effects = builder.layers_beside_outputs();
     let Builder { mut draft, loose, .. } = builder;
     draft.nodes[first.node as usize].controls = loose;
     let keyed = |ports: &[Port]| ports.iter().map(|&port| (draft.name(port), draft.name(port))).collect();
-    let signature =
-        Signature { name: "call".into(), inputs: keyed(&inputs), outputs: keyed(&outputs), effects: Vec::new() };
+    let signature = Signature { name: "call".into(), inputs: keyed(&inputs), outputs: keyed(&outputs), effects };
     let declared = Declarations { signatures: vec![signature], runs_signature: true, ..Declarations::default() };
     Ok((Graph { main: draft.finish()?, functions: Default::default(), declared }, choices))
 }
@@ -162,6 +162,17 @@ impl Builder {
                 self.draft.record(port, &Fact::new(DType::F32, shape));
             }
         }
+    }
+
+    /// With `add_loss`, a model has layers that no output needs. Those with weights are a part of it all the same.
+    fn layers_beside_outputs(&self) -> Vec<NodeId> {
+        let nodes = &self.draft.nodes;
+        if !nodes.iter().any(|node| ["AddLoss", "AddMetric"].contains(&&*node.op)) {
+            return Vec::new();
+        }
+        let has_weights =
+            |node: &Node| node.inputs.iter().flatten().any(|port| nodes[port.node as usize].op == "Variable");
+        (0..).zip(nodes).filter(|(_, node)| has_weights(node)).map(|(id, _)| id).collect()
     }
 
     fn choices(&self) -> Vec<String> {
