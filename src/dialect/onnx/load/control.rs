@@ -4,6 +4,7 @@ use foldhash::HashSet;
 
 use super::body::{Context, Loader};
 use super::draft::{Draft, Parts};
+use super::inputs;
 use super::message::{Graph, Node};
 use crate::base::edges::Port;
 use crate::base::error::{Error, Result, quoted};
@@ -67,10 +68,9 @@ impl<'m, 'a> Loader<'m, 'a> {
     ) -> Result<Function> {
         let missing = || Error::new(format!("attribute `{key}` is missing; export the model again"));
         let graph = node.graph(key).ok_or_else(missing)?;
-        let stored: HashSet<&str> = graph.initializers.iter().map(|stored| stored.name.as_str()).collect();
         let own: HashSet<&str> = graph.captures.iter().copied().collect();
         let mut arguments = vec![""; added];
-        arguments.extend(graph.inputs.iter().map(|input| input.name).filter(|name| !stored.contains(name)));
+        arguments.extend(inputs::fed(graph).map(|input| input.name));
         arguments.extend(captures.iter().map(|&name| if own.contains(name) { name } else { "" }));
         self.calls.descend()?;
         let function = self.function(graph, &arguments, context)?;

@@ -17,10 +17,14 @@ pub struct Input<'a> {
 }
 
 /// The inputs that must be fed. Older files list their initializers among them.
-pub fn read<'a>(graph: &Graph<'a>) -> Result<Vec<Input<'a>>> {
+pub fn fed<'a>(graph: &Graph<'a>) -> impl Iterator<Item = Value<'a>> {
     let stored: HashSet<&str> = graph.initializers.iter().map(|stored| stored.name.as_str()).collect();
+    graph.inputs.iter().copied().filter(move |input| !stored.contains(input.name))
+}
+
+pub fn read<'a>(graph: &Graph<'a>) -> Result<Vec<Input<'a>>> {
     let mut declared = Vec::new();
-    for &Value { name, kind } in graph.inputs.iter().filter(|input| !stored.contains(input.name)) {
+    for Value { name, kind } in fed(graph) {
         declared.push((name, Declared::read(kind).map_err(|error| error.at(format!("input {}", quoted(name))))?));
     }
     let symbols = Symbols::of(&declared);

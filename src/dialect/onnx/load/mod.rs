@@ -14,6 +14,7 @@ mod learned;
 mod message;
 mod model;
 mod packing;
+mod scopes;
 mod tensor;
 mod trees;
 mod types;

@@ -1,6 +1,7 @@
 //! Reshaping, reordering, joining and padding.
 
 use super::prelude::*;
+use crate::base::limits;
 use crate::rules::arrange::{self, Margins};
 use crate::rules::{join, reshape};
 
@@ -46,7 +47,8 @@ fn unsqueezed(n: &Args) -> Outcome<Fact> {
 
 fn transposed(n: &Args) -> Outcome<Fact> {
     let order = if n.has_attr("perm") { n.sizes("perm") } else { (0..n.dims(0)?.len()).rev().map(Dim::from).collect() };
-    if order.iter().enumerate().take(crate::base::limits::RANK).any(|(at, axis)| order[..at].contains(axis)) {
+    let is_repeat = |at: usize| order[..at].contains(&order[at]);
+    if (0..order.len().min(limits::RANK)).any(is_repeat) {
         contradiction!("the order {:?} repeats an axis", n.ints("perm"));
     }
     arrange::transpose(n.fact(0), &order)

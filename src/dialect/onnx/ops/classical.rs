@@ -1,4 +1,4 @@
-//! Linear models, support vector machines, trees and their preprocessing, and strings.
+//! Linear models, support vector machines, trees and their preprocessing.
 //!
 //! The loader passes what a model has learned as further inputs.
 
@@ -35,14 +35,6 @@ pub const OPS: &[Op] = &[
     op("CategoryMapper", like::<0>, FREE).typed(By(category_type)),
     op("LabelEncoder", like::<0>, FREE).typed(By(encoded_type)),
     op("ZipMap", scalar, FREE).typed(VARIANT),
-];
-
-pub const STRINGS: &[Op] = &[
-    op("RegexFullMatch", like::<0>, FREE).typed(BOOL),
-    op("StringConcat", broadcast::<2>, FREE),
-    op("StringNormalizer", without_stop_words, FREE),
-    multi("StringSplit", &[out("Y"), out("Z").typed(INT64)], split, FREE),
-    op("TfIdfVectorizer", count_grams, FREE).typed(FLOAT32),
 ];
 
 /// A vector is one row.
@@ -103,18 +95,4 @@ fn encoded_type(n: &Args) -> DType {
     let kinds = [("values_floats", DType::F32), ("values_int64s", DType::I64), ("values_strings", DType::STRING)];
     let listed = kinds.into_iter().find(|(key, _)| n.has_attr(key)).map(|(_, dtype)| dtype);
     listed.or(n.constant("values_tensor").map(|values| values.fact.dtype)).unwrap_or_else(|| category_type(n))
-}
-
-fn without_stop_words(n: &Args) -> Outcome<Shape> {
-    let (outer, [words]) = n.inner(0)?;
-    Ok(shape![..outer, if n.texts("stopwords").is_empty() { words } else { Dim::between(1, words) }])
-}
-
-fn split(n: &Args) -> Outcome<Vec<Shape>> {
-    Ok(vec![shape![..n.dims(0)?, by_data()], n.like(0)])
-}
-
-fn count_grams(n: &Args) -> Outcome<Shape> {
-    let last = n.ints("ngram_indexes").iter().copied().max().unwrap_or(-1);
-    Ok(shape![..n.inner::<1>(0)?.0, Dim::from(last) + 1])
 }

@@ -1,10 +1,9 @@
-//! Convolutions and pooling.
+//! Convolutions.
 
 use super::matmul::LAYER;
 use super::prelude::*;
 use crate::rules::convolution::{self, Filter};
-use crate::rules::layout::{Image, Layout};
-use crate::rules::pooling;
+use crate::rules::layout::Layout;
 use crate::rules::resize::Interpolation;
 use crate::rules::window::{Padding, Sliding};
 
@@ -25,8 +24,6 @@ const DEFORMED: Cost = macs("those of Conv; a linear interpolation per tap and i
     .of(Kind::Convolution);
 const CAUSAL: Cost =
     macs(BIASED, |n| Ok(n.out_size() * n.trailing(1))).plus(|n| Ok(n.added(&[2]))).of(Kind::Convolution);
-pub const POOL: Cost =
-    flops("window × output elements", |n| Ok(pooling::flops(&n.sizes("kernel_shape"), n.out_size()))).of(Kind::Pooling);
 
 const QUANTIZED: &[Slot] = &[Factor, Fixed, Fixed, Kernel, Fixed, Fixed, Fixed, Fixed, Bias];
 
@@ -37,16 +34,11 @@ pub const OPS: &[Op] = &[
     op("ConvInteger", convolve::<1>, integer::<1>()).typed(INT32).slots(&[Factor, Kernel, Fixed, Fixed]),
     quantized("QLinearConv"),
     multi("CausalConvWithState", &[], causal, CAUSAL).slots(&[Factor, Kernel, Bias, Fixed]),
-    op("AveragePool LpPool", pool, POOL),
-    multi("MaxPool", &[out("Y"), out("Indices").typed(INT64)], |n| n.listed(vec![pool(n)?; 2]), POOL),
-    op("GlobalAveragePool GlobalLpPool GlobalMaxPool", global_pool, EACH_INPUT.of(Kind::Pooling)),
-    op("MaxUnpool", unpool, FREE),
 ];
 
 pub const RUNTIME: &[Op] = &[
     op("FusedConv NhwcConv NhwcFusedConv", convolve::<1>, FUSED).slots(LAYER),
     quantized("com.microsoft.QLinearConv"),
-    op("NhwcMaxPool MaxpoolWithMask", pool, POOL),
 ];
 
 const fn integer<const FILTER: usize>() -> Cost {
@@ -57,7 +49,7 @@ const fn quantized(name: &'static str) -> Op {
     op(name, convolve::<3>, integer::<3>()).typed(Input(7)).slots(QUANTIZED)
 }
 
-fn layout(n: &Args, rank: usize) -> Outcome<Layout> {
+pub fn layout(n: &Args, rank: usize) -> Outcome<Layout> {
     let is_channels_last = n.op.starts_with("Nhwc") || n.flag("channels_last");
     if is_channels_last { Layout::channels_last(rank) } else { Layout::channels_first(rank) }
 }
@@ -117,30 +109,4 @@ fn causal(n: &Args) -> Outcome<Vec<Shape>> {
     let [batch, channels, _] = n.fixed(0)?;
     let channels = agree(channels, n.leading(1), "the channels of the input and the filter")?;
     n.listed([n.like(0), shape![batch, channels, (n.trailing(1) - 1) * n.int_or("dilation", 1)]])
-}
-
-fn windowed(n: &Args) -> Outcome<(Layout, Image, Dims)> {
-    n.require("kernel_shape");
-    let window = n.sizes("kernel_shape");
-    let layout = layout(n, window.len() + 2)?;
-    let x = layout.split(n.shape(0))?;
-    Ok((layout, x, window))
-}
-
-pub fn pool(n: &Args) -> Outcome<Shape> {
-    let (layout, x, window) = windowed(n)?;
-    Ok(layout.join(&pooling::pooled(&x, &window, &sliding(n)?)?))
-}
-
-pub fn global_pool(n: &Args) -> Outcome<Shape> {
-    let layout = layout(n, n.dims(0)?.len())?;
-    Ok(layout.join(&pooling::global(&layout.split(n.shape(0))?)))
-}
-
-fn unpool(n: &Args) -> Outcome<Shape> {
-    let (layout, x, window) = windowed(n)?;
-    if n.has(2) {
-        return Ok(n.vector_of(2, layout.rank())?.into());
-    }
-    Ok(layout.join(&Image { spatial: sliding(n)?.spread(&x.spatial, &window, &[])?, ..x }))
 }

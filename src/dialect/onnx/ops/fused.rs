@@ -62,10 +62,6 @@ pub const OPS: &[Op] = &[
 const ADDED: &str = "1 per output element each for a bias and a residual";
 const MASK_INDEX: Output = out("mask_index").typed(INT32);
 
-fn twice(n: &Args) -> Outcome<Vec<Shape>> {
-    n.listed([n.like(0), n.like(0)])
-}
-
 fn halved(n: &Args) -> Outcome<Shape> {
     let (outer, [width]) = n.inner(0)?;
     Ok(shape![..outer, exact_quotient(width, 2.into())?])

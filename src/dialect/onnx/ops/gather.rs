@@ -4,9 +4,8 @@ use super::prelude::*;
 use crate::rules::{arrange, gather, selection};
 
 const LOOKUP: &[Slot] = &[Table, Fixed];
-const SCATTER: Cost = flops("1 per update, if it has a reduction", |n| {
-    Ok(if n.text_or("reduction", "none") == "none" { Count::ZERO } else { n.size(2) })
-});
+const SCATTER: Cost =
+    flops("1 per update, if it has a reduction", |n| Ok(if replaces(n) { Count::ZERO } else { n.size(2) }));
 const TOP_K: Cost = flops("log2(k + 1) per element of input 0", |n| Ok(selection::top_k_flops(n.size(0), kept(n)?)));
 const INDICES: Output = out("indices").typed(INT64);
 

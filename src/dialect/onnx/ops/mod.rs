@@ -7,6 +7,7 @@ mod attention;
 mod classical;
 mod control;
 mod convolution;
+mod detection;
 mod elementwise;
 mod experts;
 mod fused;
@@ -14,19 +15,26 @@ mod fused_attention;
 mod gather;
 mod generate;
 mod image;
+mod loops;
 mod matmul;
 mod norm;
+mod opaque;
+mod pooling;
 mod prelude;
 mod quantized;
 mod recurrent;
 mod reduce;
+mod resize;
 mod sequence;
 mod signal;
 mod slice;
+mod strings;
+mod training;
 
 use std::borrow::Cow;
 
-pub use control::{condition, repetition};
+pub use control::condition;
+pub use loops::repetition;
 
 use crate::op::{Catalog, Op};
 
@@ -44,9 +52,10 @@ pub static CATALOG: Catalog = Catalog::new(&[
     (RUNTIME, fused_attention::OPS),
     (CLASSICAL, classical::OPS),
     (STANDARD, control::OPS),
-    (RUNTIME, control::RUNTIME),
     (STANDARD, convolution::OPS),
     (RUNTIME, convolution::RUNTIME),
+    (STANDARD, detection::OPS),
+    (RUNTIME, detection::RUNTIME),
     (STANDARD, elementwise::OPS),
     (STANDARD, experts::OPS),
     (RUNTIME, experts::RUNTIME),
@@ -54,24 +63,29 @@ pub static CATALOG: Catalog = Catalog::new(&[
     (STANDARD, gather::OPS),
     (STANDARD, generate::OPS),
     (STANDARD, image::OPS),
-    (RUNTIME, image::RUNTIME),
     (STANDARD, matmul::OPS),
     (RUNTIME, matmul::RUNTIME),
     (STANDARD, norm::OPS),
-    ("ai.onnx.preview.training", norm::TRAINING),
+    (RUNTIME, opaque::RUNTIME),
+    (STANDARD, pooling::OPS),
+    (RUNTIME, pooling::RUNTIME),
     (STANDARD, quantized::OPS),
     (RUNTIME, quantized::RUNTIME),
     (STANDARD, recurrent::OPS),
     (RUNTIME, recurrent::RUNTIME),
     (STANDARD, reduce::OPS),
+    (STANDARD, resize::OPS),
+    (RUNTIME, resize::RUNTIME),
     (STANDARD, sequence::OPS),
     (STANDARD, signal::OPS),
     (STANDARD, slice::OPS),
-    (STANDARD, classical::STRINGS),
+    (STANDARD, strings::OPS),
+    (STANDARD, training::OPS),
+    ("ai.onnx.preview.training", training::OPTIMIZERS),
 ]);
 
 pub fn find(name: &str) -> &'static Op {
-    CATALOG.find(name).unwrap_or(&control::UNKNOWN)
+    CATALOG.find(name).unwrap_or(&opaque::UNKNOWN)
 }
 
 /// The name that an op of a domain goes by, and its rule if the table has one.

@@ -54,3 +54,8 @@ impl OnnxArgs for Args<'_> {
 pub fn chosen_axes(axes: Option<Vec<i64>>, rank: usize) -> Outcome<Axes> {
     axes.map_or(Ok((0..rank).collect()), |axes| axes_of(&axes, rank))
 }
+
+/// A result, and a mask or a sum of the same shape.
+pub fn twice(n: &Args) -> Outcome<Vec<Shape>> {
+    n.listed([n.like(0), n.like(0)])
+}

@@ -1,6 +1,6 @@
 //! Conversion to and from quantized types, and arithmetic on them. Products are with their float kin.
 
-use super::convolution::{global_pool, pool};
+use super::pooling::{global_pool, pool};
 use super::prelude::*;
 use super::reduce::reduce_by;
 

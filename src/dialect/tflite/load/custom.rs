@@ -51,12 +51,11 @@ fn node_def(options: &[u8]) -> Option<&[u8]> {
 
 /// An op that takes from a list returns its elements last.
 fn element_type(operator: &Operator, subgraph: &Subgraph) -> Vec<(&'static str, Attr)> {
-    let returned = operator.outputs.iter().flatten().last().map(|&index| subgraph.tensors[index].dtype);
-    returned
-        .filter(|&dtype| dtype != DType::VARIANT)
-        .map(|dtype| ("element_dtype", Attr::Type(dtype)))
-        .into_iter()
-        .collect()
+    let returned = operator.outputs.iter().flatten().last();
+    match returned.map(|&index| subgraph.tensors[index].dtype) {
+        None | Some(DType::VARIANT) => Vec::new(),
+        Some(dtype) => vec![("element_dtype", Attr::Type(dtype))],
+    }
 }
 
 fn map(options: &[u8]) -> Option<Vec<(&str, Attr)>> {

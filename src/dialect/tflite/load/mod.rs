@@ -8,18 +8,20 @@ mod nodes;
 pub(super) mod opcodes;
 mod options;
 mod outputs;
+mod signatures;
+mod sources;
 mod subgraph;
 mod tensor;
 mod variables;
 
 use indexmap::IndexMap;
 
-use super::{INPUT, NAME};
+use super::NAME;
 use crate::base::error::Result;
 use crate::dialect::format::{Format, Found, Loaded, Rank};
-use crate::graph::{ARGUMENT_OP, Declarations, Function, Graph, LazyFunction, Signature};
+use crate::graph::{ARGUMENT_OP, Declarations, Function, Graph, LazyFunction};
 use crate::read::flatbuffer::{Flatbuffer, damaged};
-use model::{Entry, Model};
+use model::Model;
 use nodes::{NodeWriter, Target};
 use subgraph::Subgraph;
 use variables::Variables;
@@ -94,34 +96,6 @@ impl<'a> Loader<'a> {
         self.subgraphs.get(index).ok_or_else(|| damaged(format!("there is no subgraph {index}")))
     }
 
-    fn add_signatures(&mut self, main: &mut Target) -> Result<Vec<Signature>> {
-        let mut entries = self.model.signatures()?;
-        if entries.is_empty() {
-            entries.push(Entry { name: "", subgraph: 0, inputs: Vec::new(), outputs: Vec::new() });
-        }
-        // The usual signature goes first, and so keeps the names that others repeat.
-        entries.sort_by_key(|entry| entry.name != "serving_default");
-        let mut by_subgraph = IndexMap::<usize, Vec<Entry>>::new();
-        entries.into_iter().for_each(|entry| by_subgraph.entry(entry.subgraph).or_default().push(entry));
-        let mut signatures = Vec::new();
-        for (index, entries) in by_subgraph {
-            let subgraph = self.subgraph(index)?;
-            let mut writer = NodeWriter::new(self, main, subgraph);
-            let effects = in_subgraph(index, writer.write(INPUT))?;
-            for entry in entries {
-                let inputs = in_subgraph(index, keyed(&mut writer, &entry.inputs, &subgraph.inputs))?;
-                let outputs = in_subgraph(index, keyed(&mut writer, &entry.outputs, &subgraph.outputs))?;
-                signatures.push(Signature {
-                    name: entry.name.into(),
-                    inputs,
-                    outputs,
-                    effects: effects.clone().collect(),
-                });
-            }
-        }
-        Ok(signatures)
-    }
-
     /// The name of the function that a subgraph becomes.
     fn call(&mut self, index: usize) -> Result<String> {
         self.subgraph(index)?;
@@ -138,12 +112,4 @@ impl<'a> Loader<'a> {
         let results = subgraph.outputs.iter().map(|&tensor| writer.result(tensor)).collect::<Result<_>>()?;
         Ok(Function { body: target.body.finish(NAME, 0)?, arguments: subgraph.inputs.len(), results, effects })
     }
-}
-
-/// Each key with its tensor's name. Where a signature gives no keys, the tensors' own names serve.
-fn keyed(writer: &mut NodeWriter, keys: &[(&str, usize)], tensors: &[usize]) -> Result<Vec<(String, String)>> {
-    if keys.is_empty() {
-        return tensors.iter().map(|&index| writer.tensor_name(index).map(|name| (name.clone(), name))).collect();
-    }
-    keys.iter().map(|&(key, index)| Ok((key.into(), writer.tensor_name(index)?))).collect()
 }

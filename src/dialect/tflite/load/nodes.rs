@@ -1,4 +1,4 @@
-//! A subgraph's operators and tensors to the nodes of a body.
+//! A subgraph's inputs and operators to the nodes of a body.
 
 use std::ops::Range;
 
@@ -8,13 +8,12 @@ use super::naming::Namer;
 use super::subgraph::{Operator, Subgraph};
 use super::{Loader, custom, outputs};
 use crate::base::edges::{NodeId, Port};
-use crate::base::error::{Result, quoted};
-use crate::dialect::tflite::layers::{self, Layers};
-use crate::dialect::tflite::{CONSTANT, NUMBERS, STATE, ops};
-use crate::graph::{Attr, BodyBuilder, CALLEES, Constant, Declaration, Declared};
+use crate::base::error::Result;
+use crate::dialect::tflite::layers::Layers;
+use crate::dialect::tflite::{NUMBERS, ops};
+use crate::graph::{Attr, BodyBuilder, CALLEES};
 use crate::op::Slot;
-use crate::read::flatbuffer::damaged;
-use crate::tensor::{DType, Fact, Shape};
+use crate::tensor::Fact;
 
 /// A body that one subgraph or several are added to.
 #[derive(Default)]
@@ -25,18 +24,15 @@ pub struct Target {
 }
 
 pub struct NodeWriter<'w, 'a> {
-    loader: &'w mut Loader<'a>,
-    target: &'w mut Target,
-    subgraph: &'a Subgraph<'a>,
+    pub(super) loader: &'w mut Loader<'a>,
+    pub(super) target: &'w mut Target,
+    pub(super) subgraph: &'a Subgraph<'a>,
     layers: Layers<'a>,
     /// By tensor: what holds it at this point of the run.
-    ports: Vec<Option<Port>>,
+    pub(super) ports: Vec<Option<Port>>,
 }
 
 type Attrs<'k> = Vec<(&'k str, Attr)>;
-
-/// The layer of the operator that reads a tensor, and what it takes the tensor for.
-type Use<'a> = (Option<&'a str>, Slot);
 
 impl<'w, 'a> NodeWriter<'w, 'a> {
     pub fn new(loader: &'w mut Loader<'a>, target: &'w mut Target, subgraph: &'a Subgraph<'a>) -> Self {
@@ -74,55 +70,6 @@ impl<'w, 'a> NodeWriter<'w, 'a> {
     pub fn tensor_name(&mut self, index: usize) -> Result<String> {
         let port = self.result(index)?;
         Ok(self.target.namer.tensor(&self.target.body, port))
-    }
-
-    /// What holds a tensor now. A constant or a state gets its node when it is first needed.
-    fn port(&mut self, index: usize, used: Use) -> Result<Port> {
-        let Some(tensor) = self.subgraph.tensors.get(index) else {
-            return Err(damaged(format!("there is no tensor {index} among the {}", self.ports.len())));
-        };
-        if let Some(port) = self.ports[index] {
-            return Ok(port);
-        }
-        self.add_source(index, used).map_err(|error| error.at(format!("tensor {}", quoted(tensor.name))))
-    }
-
-    fn add_source(&mut self, index: usize, used: Use) -> Result<Port> {
-        let tensor = &self.subgraph.tensors[index];
-        if tensor.is_computed && !tensor.is_variable {
-            return Err(damaged("it is read before it is written"));
-        }
-        let (op, attrs, declaration) = if tensor.is_variable || !tensor.has_buffer()? {
-            (STATE, described(tensor.stored()?), Declaration { class: Some(Declared::Local), ..Default::default() })
-        } else {
-            let (constant, declaration) = tensor.constant(self.loader.model)?;
-            (CONSTANT, vec![("value", Attr::Tensor(constant))], declaration)
-        };
-        let node = self.tensor_node(index, weight_name(tensor.name, used).as_deref().unwrap_or(tensor.name));
-        self.define(node, op, attrs, &[])?;
-        self.target.body.weights.insert(node, declaration);
-        // In a function it would otherwise lie in the caller's layer.
-        if let Some(layer) = used.0.filter(|_| self.target.is_function) {
-            self.target.body.set_layer(node, layer);
-        }
-        Ok(Port::new(node, 0))
-    }
-
-    /// A constant of unknown size, so that the parameters are not given as exact.
-    fn add_hidden_weights(&mut self, owner: NodeId) -> Result<Port> {
-        let Target { body, namer, .. } = self.target;
-        let name = format!("{}/compiled_weights", body.names.get(owner));
-        let node = namer.node(body, &name, String::new);
-        let constant = Constant { fact: Fact::new(DType::U8, Shape::of_rank(1)), is_repeated: false };
-        self.define(node, CONSTANT, vec![("value", Attr::Tensor(constant))], &[])?;
-        Ok(Port::new(node, 0))
-    }
-
-    fn tensor_node(&mut self, index: usize, name: &str) -> NodeId {
-        let Target { body, namer, .. } = self.target;
-        let node = namer.node(body, name, || format!("tensor_{index}"));
-        self.ports[index] = Some(Port::new(node, 0));
-        node
     }
 
     fn name_operator(&mut self, index: usize, operator: &Operator) {
@@ -191,7 +138,7 @@ impl<'w, 'a> NodeWriter<'w, 'a> {
         self.layers.of(subgraph.name(operator.output(0)), &weights)
     }
 
-    fn define(&mut self, node: NodeId, op: &str, attrs: Attrs, inputs: &[Port]) -> Result<()> {
+    pub(super) fn define(&mut self, node: NodeId, op: &str, attrs: Attrs, inputs: &[Port]) -> Result<()> {
         let body = &mut self.target.body;
         let attrs: SmallVec<[u32; 8]> = attrs.into_iter().map(|(key, value)| body.add_attr(key, value)).collect();
         let (op, device) = (body.ops.intern(op), body.devices.intern(""));
@@ -200,16 +147,6 @@ impl<'w, 'a> NodeWriter<'w, 'a> {
     }
 }
 
-fn described(tensor: Fact) -> Attrs<'static> {
+pub fn described(tensor: Fact) -> Attrs<'static> {
     vec![("dtype", Attr::Type(tensor.dtype)), ("shape", Attr::Shape(tensor.shape))]
-}
-
-/// A name after its layer, for a weight whose own is of no use.
-fn weight_name(own: &str, (layer, slot): Use) -> Option<String> {
-    let part = match slot {
-        Slot::Kernel => "kernel",
-        Slot::Bias => "bias",
-        _ => return None,
-    };
-    layer.filter(|_| layers::is_unreadable(own)).map(|layer| format!("{layer}/{part}"))
 }

@@ -32,8 +32,10 @@ pub fn attrs(loader: &Loader, subgraph: &Subgraph, operator: &Operator) -> Resul
 fn unwritten(subgraph: &Subgraph, operator: &Operator, body: &Subgraph) -> Result<Vec<Shape>> {
     let mut shapes = Vec::new();
     for ((output, given), returned) in operator.outputs.iter().zip(&body.inputs).zip(&body.outputs) {
-        let idle = output.map(|index| &subgraph.tensors[index]).filter(|tensor| given == returned && !tensor.is_read);
-        shapes.push(idle.map(Tensor::stored).transpose()?.map_or(Shape::UNKNOWN, |stored| stored.shape));
+        shapes.push(match output.map(|index| &subgraph.tensors[index]) {
+            Some(tensor) if given == returned && !tensor.is_read => tensor.stored()?.shape,
+            _ => Shape::UNKNOWN,
+        });
     }
     Ok(shapes)
 }

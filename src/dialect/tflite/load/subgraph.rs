@@ -1,12 +1,14 @@
 //! A subgraph as the file has it, with every index checked.
 
+use std::fmt::Display;
+
 use smallvec::SmallVec;
 
 use super::model::Model;
 use super::opcodes::Opcode;
 use super::options;
 use super::tensor::Tensor;
-use crate::base::error::{Result, bail};
+use crate::base::error::{Error, Result, bail};
 use crate::base::limits;
 use crate::dialect::tflite::ops;
 use crate::graph::Attr;
@@ -126,8 +128,7 @@ impl<'a> Operator<'a> {
     }
 
     pub fn name(&self) -> &'a str {
-        let is_basic = || self.option("is_basic").is_some_and(|kind| *kind != Attr::Int(0));
-        if self.code.name == "LSTM" && is_basic() { "BASIC_LSTM" } else { &self.code.name }
+        if self.code.name == "LSTM" && self.int("is_basic") != 0 { "BASIC_LSTM" } else { &self.code.name }
     }
 
     pub fn input(&self, slot: usize) -> Option<usize> {
@@ -142,6 +143,11 @@ impl<'a> Operator<'a> {
         self.options.iter().find(|option| option.0 == key).map(|option| &option.1)
     }
 
+    /// For an option whose default is 0.
+    fn int(&self, key: &str) -> i64 {
+        if let Some(&Attr::Int(value)) = self.option(key) { value } else { 0 }
+    }
+
     /// The subgraphs that it runs in a step, in the order that the engine takes them.
     pub fn callees(&self) -> Vec<usize> {
         let keys: &[&str] = match (self.name(), self.option("branches")) {
@@ -151,15 +157,19 @@ impl<'a> Operator<'a> {
             ("CALL" | "STABLEHLO_COMPOSITE", _) => &["body"],
             _ => &[],
         };
-        keys.iter().map(|key| if let Some(&Attr::Int(index)) = self.option(key) { index as usize } else { 0 }).collect()
+        keys.iter().map(|key| self.int(key) as usize).collect()
     }
+}
+
+pub fn no_tensor(index: impl Display, tensors: usize) -> Error {
+    damaged(format!("there is no tensor {index} among the {tensors}"))
 }
 
 fn operands(indices: Numbers<i32>, tensors: usize) -> Result<Operands> {
     let checked = |index: i32| match usize::try_from(index) {
         Ok(index) if index < tensors => Ok(Some(index)),
         _ if index == -1 => Ok(None),
-        _ => Err(damaged(format!("there is no tensor {index} among the {tensors}"))),
+        _ => Err(no_tensor(index, tensors)),
     };
     indices.iter().map(checked).collect()
 }

@@ -3,6 +3,7 @@
 use foldhash::HashMap;
 
 use super::subgraph::{Operator, Subgraph};
+use super::tensor::Tensor;
 use crate::graph::{Attr, Declaration, Declared};
 use crate::tensor::Fact;
 
@@ -16,6 +17,15 @@ struct Variable {
     /// Whether some subgraph reads it and leaves it as it is.
     is_ever_constant: bool,
     is_ever_updated: bool,
+}
+
+impl Variable {
+    /// The first value that is assigned is taken at its word, even if it looks like a scalar.
+    fn learn_from(&mut self, value: &Tensor, is_read: bool) {
+        let is_first = self.tensor.shape.rank().is_none() && !is_read;
+        let shape = if is_first { &value.shape } else { &value.recorded_shape() };
+        self.tensor = Fact::new(value.dtype, self.tensor.shape.refined(shape));
+    }
 }
 
 #[derive(Default)]
@@ -45,9 +55,7 @@ impl<'a> Variables<'a> {
             let Some((&key, value)) = operator.input(0).and_then(|handle| handles.get(&handle)).zip(value) else {
                 continue;
             };
-            let (value, known) = (&subgraph.tensors[value], &mut self.entry(key).tensor);
-            let shape = if known.shape.rank().is_none() && !is_read { &value.shape } else { &value.recorded_shape() };
-            *known = Fact::new(value.dtype, known.shape.refined(shape));
+            self.entry(key).learn_from(&subgraph.tensors[value], is_read);
             let (reads, assigns) = accesses.entry(key).or_default();
             *if is_read { reads } else { assigns } = true;
         }

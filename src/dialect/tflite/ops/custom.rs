@@ -1,7 +1,8 @@
 //! Custom operators that are in wide use: the runtime's own, and MediaPipe's.
 
 use super::convolution::{FILTERED, SPREAD, undone};
-use super::nn::{BILINEAR, POOL, pool};
+use super::nn::BILINEAR;
+use super::pooling::{POOL, pool};
 use super::prelude::*;
 use crate::rules::convolution::transposed;
 use crate::rules::layout::Image;

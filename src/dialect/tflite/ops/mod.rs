@@ -9,9 +9,11 @@ mod gather;
 mod generate;
 mod matmul;
 mod nn;
+mod pooling;
 mod prelude;
 mod recurrent;
 mod reduce;
+mod selection;
 mod stablehlo;
 
 pub(super) use custom::TENSORFLOW_OPS;
@@ -29,8 +31,10 @@ pub static CATALOG: Catalog = Catalog::new(&[
     ("generate", generate::OPS),
     ("matmul", matmul::OPS),
     ("nn", nn::OPS),
+    ("pooling", pooling::OPS),
     ("recurrent", recurrent::OPS),
     ("reduce", reduce::OPS),
+    ("selection", selection::OPS),
     ("stablehlo", stablehlo::OPS),
 ]);
 

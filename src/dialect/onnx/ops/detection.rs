@@ -1,0 +1,49 @@
+//! Regions of interest and box suppression.
+
+use super::prelude::*;
+use super::resize::{SAMPLE, SETTINGS};
+use crate::rules::resize::Interpolation;
+use crate::rules::selection;
+
+const ALIGN: Cost = flops("10 per sample; 4 samples per output element unless the node sets their number", aligning);
+const SUPPRESSION: Cost = flops("12 × scores × boxes kept per class", |n| {
+    Ok(selection::suppression_flops(n.size(1), n.trailing(1), most_kept(n)))
+});
+
+pub const OPS: &[Op] = &[
+    op("RoiAlign", aligned, ALIGN).slots(SETTINGS),
+    op("MaxRoiPool", |n| regions(n, &n.sizes("pooled_shape")), EACH).slots(SETTINGS),
+    op("NonMaxSuppression", suppressed, SUPPRESSION).typed(INT64).slots(&[Fixed; 5]),
+];
+
+pub const RUNTIME: &[Op] = &[op("CropAndResize", |n| regions(n, &n.vector_of(3, 2)?), SAMPLE).slots(SETTINGS)];
+
+fn regions(n: &Args, size: &[Dim]) -> Outcome<Shape> {
+    let [_, channels, _, _] = n.fixed(0)?;
+    Ok(shape![n.leading(1), channels, ..size])
+}
+
+fn aligned(n: &Args) -> Outcome<Shape> {
+    regions(n, &["output_height", "output_width"].map(|key| n.int_or(key, 1).into()))
+}
+
+fn aligning(n: &Args) -> Outcome<Count> {
+    let stated = n.int_or("sampling_ratio", 0);
+    let per_side = Dim::from(if stated > 0 { stated } else { 2 });
+    let samples = n.out_size() * per_side * per_side;
+    Ok(Interpolation::Linear.flops(samples, 2) + samples)
+}
+
+/// For each image and class.
+fn most_kept(n: &Args) -> Dim {
+    let Some(limit) = n.optional(2) else { return 0.into() };
+    match limit.single().int() {
+        Some(limit) if limit >= i32::MAX.into() => n.trailing(1),
+        _ => tighter(n.scalar(2), n.trailing(1)).max(0),
+    }
+}
+
+fn suppressed(n: &Args) -> Outcome<Shape> {
+    let [batch, classes, _] = n.fixed(1)?;
+    Ok(shape![Dim::at_most(batch * classes * most_kept(n)), 3])
+}
