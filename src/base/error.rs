@@ -51,6 +51,12 @@ macro_rules! bail {
     (lacking $unmatched:expr, $($message:tt)*) => {
         return Err($crate::base::error::Error::new(format_args!($($message)*)).lacking($unmatched))
     };
+    (past limit $($excess:tt)*) => {
+        $crate::base::error::bail!(
+            "{}, which is the limit; export the model again, or in parts if it is meant to be so large",
+            format_args!($($excess)*)
+        )
+    };
     ($($message:tt)*) => { return Err($crate::base::error::Error::new(format_args!($($message)*))) };
 }
 pub(crate) use bail;

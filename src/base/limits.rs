@@ -27,6 +27,8 @@ pub const COUNT: u128 = 1 << 100;
 pub const PIPE_BYTES: u64 = 2 << 30;
 /// How many times its own size may be read of a flatbuffer, whose parts can be shared.
 pub const REREADS: usize = 16;
+/// Bytes of ONNX functions and their attributes that are read anew, for calls that differ in their attributes.
+pub const REBUILT_BYTES: usize = 64 << 20;
 /// Pairs of tensors that are alive together, and the like, in planning an arena. Past it the peak is a lower bound.
 pub const PACKING_STEPS: usize = 10_000_000;
 /// Frames in all the stacks of a folded or pprof report, which grow with the square of a chain's length.

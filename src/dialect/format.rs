@@ -20,6 +20,8 @@ pub struct Format {
     pub find: fn(&Folder) -> Option<Found>,
     /// The file that another path stands for, as a checkpoint's prefix does for its index.
     pub resolve: fn(&Path) -> Option<PathBuf>,
+    /// The paths, from its folder, of the files that a recognised model says it keeps its weights in.
+    pub named_files: fn(&[u8]) -> Vec<String>,
 }
 
 pub struct Request<'a> {

@@ -111,10 +111,10 @@ impl BodyBuilder {
     pub fn define(&mut self, node: NodeId, op: u32, device: u32, attrs: &[u32]) -> Result<()> {
         let name = self.names.get(node);
         if self.names.len() > limits::NODES {
-            bail!("the graph has more than {} nodes, which is the limit", limits::NODES);
+            bail!(past limit "the graph has more than {} nodes", limits::NODES);
         }
         if name.len() > limits::SCOPE_DEPTH && name.matches('/').count() > limits::SCOPE_DEPTH {
-            bail!("node {} is more than {} scopes deep, which is the limit", quoted(name), limits::SCOPE_DEPTH);
+            bail!(past limit "node {} is more than {} scopes deep", quoted(name), limits::SCOPE_DEPTH);
         }
         self.nodes.resize(self.names.len(), None);
         let start = self.attr_ids.len() as u32;

@@ -66,13 +66,11 @@ impl Measurer<'_> {
 fn check_limits(extent: Extent, node: &str) -> Result<()> {
     if extent.nodes > NODES {
         let node = quoted(node);
-        bail!("with the calls at node {node} expanded, the graph has more than {NODES} nodes, which is the limit");
+        bail!(past limit "with the calls at node {node} expanded, the graph has more than {NODES} nodes");
     }
     if extent.calls > CALL_DEPTH || extent.loops > LOOP_DEPTH {
         let node = quoted(node);
-        bail!(
-            "at node {node}, calls nest more than {CALL_DEPTH} deep or loops more than {LOOP_DEPTH}, which are the limits"
-        );
+        bail!(past limit "at node {node}, calls nest more than {CALL_DEPTH} deep or loops more than {LOOP_DEPTH}");
     }
     Ok(())
 }

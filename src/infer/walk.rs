@@ -163,7 +163,7 @@ impl<'g, 'a> Walker<'g, 'a> {
     fn spend(&mut self, steps: usize) -> Result<()> {
         self.work += steps;
         if self.work > limits::INFERENCE_STEPS {
-            bail!("shape inference needs more than {} steps, which is the limit", limits::INFERENCE_STEPS);
+            bail!(past limit "shape inference needs more than {} steps", limits::INFERENCE_STEPS);
         }
         Ok(())
     }

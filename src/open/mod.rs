@@ -3,6 +3,7 @@
 mod foreign;
 mod locate;
 
+use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -33,11 +34,22 @@ pub fn locate(path: &Path) -> Result<Located> {
 pub fn load(source: Source, path: Option<&Path>, tags: &[String]) -> Result<Loaded> {
     let request = Request { source: Arc::new(source.decoded()), path, tags };
     let bytes = &request.source[..];
-    Ok(match FORMATS.iter().find(|format| (format.recognises)(bytes)) {
+    Ok(match recognised(bytes) {
         Some(format) => (format.load)(&request)?,
         None if bytes.trim_ascii_start().starts_with(b"{") => Loaded::stored("stored report", stored::profile(bytes)?),
         None => return Err(foreign::refusal(bytes, path, &readable_kinds())),
     })
+}
+
+/// The paths, from its folder, of the files that the model in this file names as its own.
+pub fn named_files(model: &Path) -> BTreeSet<String> {
+    // A pipe cannot be read again.
+    let Some(Ok(source)) = model.is_file().then(|| Source::open(model)) else { return BTreeSet::new() };
+    recognised(&source).into_iter().flat_map(|format| (format.named_files)(&source)).collect()
+}
+
+fn recognised(bytes: &[u8]) -> Option<&'static Format> {
+    FORMATS.iter().find(|format| (format.recognises)(bytes))
 }
 
 fn readable_kinds() -> String {

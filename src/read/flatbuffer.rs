@@ -70,7 +70,7 @@ impl<'a> Flatbuffer<'a> {
     /// Accounts for bytes that are read through.
     pub fn spend(&self, bytes: usize) -> Result<()> {
         let Some(left) = self.allowance.get().checked_sub(bytes) else {
-            bail!("the file's parts repeat to more than {} times its size, which is the limit", limits::REREADS);
+            bail!(past limit "the file's parts repeat to more than {} times its size", limits::REREADS);
         };
         self.allowance.set(left);
         Ok(())

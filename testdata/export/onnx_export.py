@@ -1,4 +1,4 @@
-"""Writes testdata/onnx: the models of onnx_models.py, with the shapes that onnxruntime gives their nodes.
+"""Writes testdata/onnx: the models of onnx_models.py and onnx_domains.py, with onnxruntime's shapes and types.
 
 usage: onnx_export.py FOLDER
 """
@@ -13,10 +13,13 @@ from typing import Any
 
 import numpy as np
 import onnx
+import onnx_domains
+import onnx_models
 import onnxruntime
-from onnx_models import CASES, OTHERS, Case
+from onnx_models import OTHERS, Case
 
 Json = dict[str, Any]
+CASES = onnx_models.CASES + onnx_domains.CASES
 
 
 def build(text: str, opset: int = 21) -> onnx.ModelProto:
@@ -44,10 +47,15 @@ def node_shapes(original: onnx.ModelProto, inputs: dict[str, list[int]]) -> Json
     options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
     session = onnxruntime.InferenceSession(model.SerializeToString(), options)
     values = session.run(names, {value.name: ones(value, inputs) for value in graph.input})
-    named = zip(names, values, strict=True)
-    shapes = {name: list(value.shape) for name, value in named if isinstance(value, np.ndarray)}
-    outputs = (list(node.output) for node in graph.node)
-    return {next(filter(None, own)): {"output_shapes": [shapes.get(name) for name in own]} for own in outputs}
+    arrays = {name: value for name, value in zip(names, values, strict=True) if isinstance(value, np.ndarray)}
+    return {next(filter(None, node.output)): described([*map(arrays.get, node.output)]) for node in graph.node}
+
+
+def described(outputs: list[np.ndarray[Any, Any] | None]) -> Json:
+    """`None` stands for an output that is left out, or is no tensor."""
+    shapes = {"output_shapes": [None if output is None else list(output.shape) for output in outputs]}
+    dtypes = [output.dtype.name for output in outputs if output is not None]
+    return {**shapes, "output_dtypes": dtypes} if len(dtypes) == len(outputs) else shapes
 
 
 def check(case: Case, model: onnx.ModelProto) -> Json:

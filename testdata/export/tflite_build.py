@@ -14,9 +14,11 @@ import flatbuffers
 from ai_edge_litert import schema_py_generated as schema
 from flatbuffers import flexbuffers
 
+Json = dict[str, Any]
+
 FOLDER = Path(__file__).resolve().parent.parent / "tflite" / "built"
 SAME, VALID = 1, 2
-checks: list[dict[str, Any]] = []
+checks: list[Json] = []
 
 
 class Model:
@@ -67,10 +69,10 @@ class Model:
     def dense(self, x: int, inputs: int, units: int, name: str = "y") -> int:
         return self.op("FULLY_CONNECTED", [x, self.constant([units, inputs]), -1], self.tensor(name, [1, units]))
 
-    def save(self, name: str) -> None:
+    def save(self, name: str, folder: Path = FOLDER) -> None:
         builder = flatbuffers.Builder()
         builder.Finish(self.root.Pack(builder), file_identifier=b"TFL3")
-        (FOLDER / f"{name}.tflite.gz").write_bytes(gzip.compress(builder.Output(), mtime=0))
+        (folder / f"{name}.tflite.gz").write_bytes(gzip.compress(builder.Output(), mtime=0))
 
     def expect(self, name: str, *args: str, y: list[int] | None = None, **totals: int | None) -> None:
         self.save(name)
@@ -164,9 +166,32 @@ def stablehlo() -> None:
     m.expect("stablehlo", y=[2, 3, 8], params=360 + 60 + 40, macs=2 * 7 * 60 + 2 * 3 * 40)
 
 
+def quirks() -> None:
+    """Where the interpreter's shapes are not those of TensorFlow's ops."""
+    m = Model()
+    wide, option = m.constant([2], "INT64", struct.pack("2q", 6, 1)), schema.ReshapeOptionsT([3, 2])
+    m.op("RESHAPE", [m.input([2, 3]), wide], m.tensor("y", []), options=option)
+    m.expect("wide-reshape", y=[3, 2], params=0)
+    m = Model()
+    choices = [m.input([1, 1], "BOOL"), m.input([], name="a"), m.input([], name="b")]
+    m.op("SELECT_V2", choices, m.tensor("y", [1]))
+    for tensor in m.graph.tensors:
+        tensor.hasRank = True
+    m.expect("single-select", y=[1], params=0)
+
+
+def external() -> None:
+    m = Model()
+    m.dense(m.input([1, 6]), 6, 4)
+    m.graph.tensors[1].buffer, m.graph.tensors[1].externalBuffer, m.root.buffers[1].data = 0, 1, None
+    m.root.externalBufferGroups = [schema.ExternalBufferGroupT(name="store/weights")]
+    m.root.externalBuffers = [schema.ExternalBufferT(id=1, group=0, offset=0, length=96)]
+    m.expect("external", params=24, weight_bytes=96, macs=24)
+
+
 def main() -> None:
     FOLDER.mkdir(parents=True, exist_ok=True)
-    for build in (mediapipe, detector, unknown_ops, packed, scaled, control, stablehlo):
+    for build in (mediapipe, detector, unknown_ops, packed, scaled, control, stablehlo, quirks, external):
         build()
     (FOLDER / "case.json").write_text(json.dumps({"checks": checks}, indent=1) + "\n")
 

@@ -25,6 +25,7 @@ mod limits;
 mod llm;
 mod memory;
 mod onnx;
+mod onnx_limits;
 mod output;
 mod preprocessing;
 mod properties;

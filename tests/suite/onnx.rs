@@ -62,18 +62,22 @@ fn a_tree_costs_its_longest_path() {
     assert_eq!(row(&report["nodes"], "value")["float_ops"], 5 * (2 + 1));
 }
 
+/// `external.onnx` with another path, of the same length, for its data.
+pub fn with_data_in(path: &[u8; 18]) -> Vec<u8> {
+    let (mut model, own) = (gunzip(&testdata("onnx/external.onnx.gz")), b"external.onnx.data");
+    while let Some(at) = model.windows(own.len()).position(|part| part == own) {
+        model[at..at + own.len()].copy_from_slice(path);
+    }
+    model
+}
+
 #[test]
 fn a_shape_is_read_from_external_data_but_only_within_the_models_folder() {
     let folder = Folder::of("onnx");
     assert_eq!(totals(&folder, "external.onnx")["macs"], 6 * 4 * 5);
 
-    let mut model = fs::read(folder.path("external.onnx")).unwrap();
-    let (inside, outside) = (b"external.onnx.data", b"../rnal.onnx.data_");
-    while let Some(at) = model.windows(inside.len()).position(|part| part == inside) {
-        model[at..at + inside.len()].copy_from_slice(outside);
-    }
     fs::rename(folder.path("external.onnx.data"), folder.path("rnal.onnx.data_")).unwrap();
-    let totals = totals(&folder.with("inner/model.onnx", model), "inner");
+    let totals = totals(&folder.with("inner/model.onnx", with_data_in(b"../rnal.onnx.data_")), "inner");
     assert_eq!((&totals["complete"], &totals["params"]), (&json!(false), &json!(20)));
 }
 

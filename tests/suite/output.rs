@@ -28,6 +28,19 @@ fn inputs_are_never_overwritten() {
 }
 
 #[test]
+fn nor_is_a_file_that_a_model_keeps_its_weights_in() {
+    let folder = Folder::of("tflite/built").with("store/weights", "kept");
+    folder.refuses("external.tflite -o store/weights", &["never overwrites"]);
+
+    let folder = Folder::of("onnx").with("store/weights.json", "kept").with("old.json", "replaced");
+    let folder = folder.with("moved.onnx", crate::onnx::with_data_in(b"store/weights.json"));
+    folder.refuses("moved.onnx -o store/weights.json", &["never overwrites"]);
+    folder.text("moved.onnx -o old.json");
+    assert_eq!(folder.read("store/weights.json"), "kept");
+    assert!(folder.read("old.json").contains("totals"));
+}
+
+#[test]
 fn a_failed_write_leaves_the_old_file() {
     let folder = Folder::of("pitfalls").with("out.gz", "old");
     let count = || std::fs::read_dir(folder.path("")).unwrap().count();

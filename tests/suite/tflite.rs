@@ -37,6 +37,11 @@ fn custom_ops_packed_weights_and_odd_graphs() {
 }
 
 #[test]
+fn a_model_past_a_limit_is_refused_with_the_place_and_a_remedy() {
+    check_folder("tflite/limits");
+}
+
+#[test]
 fn activations_take_what_tensorflow_lite_micro_plans() {
     let folder = converted();
     let case: Value = serde_json::from_str(&folder.read("case.json")).unwrap();

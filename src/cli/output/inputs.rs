@@ -4,6 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::sink::{STDIN, folder_of};
+use crate::open;
 
 /// What lies in the folder of a model that is a folder, by the start of the name of the file that is read.
 const FOLDER_MODELS: [(&str, &[&str]); 2] = [
@@ -38,10 +39,11 @@ fn parts(input: &Path) -> &'static [&'static str] {
 
 /// The files that go with an input, beside it and, if it is a link, beside the file that it leads to.
 fn companions(input: &Path) -> Vec<PathBuf> {
-    let mut found = Vec::new();
+    let (mut found, named) = (Vec::new(), open::named_files(input));
     for input in [input.to_owned()].into_iter().chain(input.canonicalize()) {
         let folder = folder_of(&input);
         found.extend(entries(folder).filter(|entry| holds_weights(entry)));
+        found.extend(named.iter().map(|name| folder.join(name)));
         for part in parts(&input).iter().map(|part| folder.join(part)) {
             found.extend(entries(&part));
             found.push(part);

@@ -80,7 +80,7 @@ impl<'a> Expanded<'a> {
     /// A second call site in one scope gets `~2` after its nodes' names.
     fn add_name(&mut self, name: String) -> Result<NodeId> {
         if self.names.text_len() > limits::NAME_BYTES {
-            bail!("with its calls expanded, the graph's names pass {} bytes, which is the limit", limits::NAME_BYTES);
+            bail!(past limit "with its calls expanded, the graph's names pass {} bytes", limits::NAME_BYTES);
         }
         let fresh = self.names.len() as NodeId;
         let taken = self.names.intern(&name);

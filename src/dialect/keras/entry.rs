@@ -14,6 +14,7 @@ pub const FORMAT: Format = Format {
     load,
     find,
     resolve: |_| None,
+    named_files: |_| Vec::new(),
 };
 
 fn load(request: &Request) -> Result<Loaded> {

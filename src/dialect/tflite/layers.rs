@@ -20,6 +20,9 @@ const INNER_SCOPES: [&str; 18] = [
 /// The names that the converter makes up for constants.
 const MADE_UP: [&str; 3] = ["arith.constant", "std.constant", "tfl.pseudo_"];
 
+/// A longer name lists so many layers that it tells nothing of one, and each of them would search it.
+const LONGEST_WEIGHT_NAME: usize = 4096;
+
 pub struct Layers<'a> {
     /// How many operators' names list each product. A constant that layers share brings its first user's name to all.
     mentions: HashMap<&'a str, usize>,
@@ -36,7 +39,8 @@ impl<'a> Layers<'a> {
 
     /// `weights` are the names of a product's operands, and are empty for other ops.
     pub fn of(&self, output: &'a str, weights: &[&'a str]) -> Option<&'a str> {
-        let names = || std::iter::once(output).chain(weights.iter().copied());
+        let telling = weights.iter().copied().filter(|name| name.len() <= LONGEST_WEIGHT_NAME);
+        let names = || std::iter::once(output).chain(telling.clone());
         let product = if weights.is_empty() { None } else { names().find_map(|name| self.own_product(name)) };
         product.or_else(|| names().find_map(main_part)).map(scope)
     }

@@ -22,6 +22,7 @@ pub const FORMAT: Format = Format {
     load,
     find: |folder| Found::new(Rank::Graph, folder.files_ending(&[".mlirbc", ".mlir.bc"])),
     resolve: |_| None,
+    named_files: |_| Vec::new(),
 };
 
 /// An argument of the main function.

@@ -13,7 +13,7 @@ use crate::read::wire::{self, Value};
 use crate::tensor::{DType, Fact, Scalar, Shape};
 
 /// The attributes whose integer is an element type.
-const TYPES: [&str; 5] = ["to", "dtype", "output_dtype", "output_datatype", "output_type"];
+const TYPES: [&str; 6] = ["to", "dtype", "stash_type", "output_dtype", "output_datatype", "output_type"];
 
 impl Attribute<'_> {
     pub fn value(self, external: &External) -> Result<Attr> {

@@ -25,9 +25,11 @@ pub struct Loader<'m, 'a> {
     pub functions: IndexMap<String, LazyFunction, RandomState>,
     pub calls: Calls<'a>,
     pub inputs: Vec<Input<'a>>,
+    /// The first input that is a key-value cache, and the axis of its length.
+    pub cache: Option<(&'a str, usize)>,
     /// What was decided for the user.
     pub choices: Vec<String>,
-    packings: Packings<'a>,
+    packings: Packings<'m>,
     nodes: usize,
 }
 
@@ -41,13 +43,14 @@ pub struct Context<'c, 'a> {
 
 impl<'m, 'a> Loader<'m, 'a> {
     pub fn new(model: &'m Model<'a>) -> Self {
-        let (functions, calls, inputs, choices) = Default::default();
-        Self { model, functions, calls, inputs, choices, packings: Packings::of(&model.graph), nodes: 0 }
+        let (functions, calls, inputs, cache, choices) = Default::default();
+        Self { model, functions, calls, inputs, cache, choices, packings: Packings::of(model), nodes: 0 }
     }
 
     pub fn load(mut self) -> Result<Loaded> {
         let graph = &self.model.graph;
         self.inputs = inputs::read(graph)?;
+        self.cache = self.inputs.iter().find_map(|input| Some((input.name, input.cache_axis?)));
         let mut draft = Draft::new(graph);
         for input in &self.inputs {
             draft.add_input(input)?;
@@ -82,8 +85,10 @@ impl<'m, 'a> Loader<'m, 'a> {
             let node = draft.add_leaf(&format!("(argument {index})"), ARGUMENT_OP, &[])?;
             draft.tensors.entry(name).or_insert(Port::new(node, 0));
         }
-        let effects = self.add_graph(&mut draft, context)?;
+        let mut effects = self.add_graph(&mut draft, context)?;
         let results = draft.results()?;
+        // A runtime also works out the results that the caller does not read.
+        effects.extend(results.iter().map(|result| result.node));
         let body = draft.body.finish(NAME, context.opset)?;
         Ok(graph::Function { body, arguments: arguments.len(), results, effects })
     }
@@ -101,7 +106,7 @@ impl<'m, 'a> Loader<'m, 'a> {
         let graph = draft.graph;
         self.nodes += graph.nodes.len() + graph.initializers.len() + graph.inputs.len();
         if self.nodes > limits::NODES {
-            bail!("with its calls expanded, the graph has more than {} nodes, which is the limit", limits::NODES);
+            bail!(past limit "with its calls expanded, the graph has more than {} nodes", limits::NODES);
         }
         for stored in &graph.initializers {
             let node = draft.add_stored(&stored.name, stored, self.packings.declaration(&stored.name, stored))?;
@@ -137,7 +142,7 @@ impl<'m, 'a> Loader<'m, 'a> {
             None => {
                 self.add_attributes(draft, node, id, parts, context)?;
                 self.add_subgraphs(draft, node, parts, context)?;
-                if rule.is_none_or(|rule| rule.cost.is_hidden) {
+                if rule.is_none_or(ops::has_recorded_shapes) {
                     draft.add_hints(node, parts)?;
                 }
                 op
@@ -177,7 +182,7 @@ impl<'m, 'a> Loader<'m, 'a> {
         let stored = value.as_tensor(&self.model.external)?;
         if stored.fact.dtype.can_be_weight() {
             let mut declaration = self.packings.declaration(node.outputs.first().unwrap_or(&""), &stored);
-            if stored.fact.shape.rank() > Some(0) && self.model.is_literal(&stored) {
+            if self.model.literals.has_constant(&stored) {
                 declaration.class = Some(Declared::NoWeight);
             }
             draft.declare(id, declaration);

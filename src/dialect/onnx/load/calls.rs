@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::body::{Context, Loader};
 use super::draft::{Draft, Parts};
@@ -17,16 +17,33 @@ use crate::graph::{Attr, CALLEES};
 #[derive(Default)]
 pub struct Calls<'a> {
     built: HashMap<(FunctionName<'a>, Vec<Attribute<'a>>), String>,
+    ever_built: HashSet<FunctionName<'a>>,
+    rebuilt_bytes: usize,
     running: Vec<FunctionName<'a>>,
     /// Functions and subgraphs that are being built.
     depth: usize,
 }
 
-impl Calls<'_> {
+impl<'a> Calls<'a> {
+    /// A small file could otherwise have a large function, or a large attribute, read any number of times.
+    fn count_reading(&mut self, callee: &Function<'a>, bound: &[Attribute<'a>]) -> Result<()> {
+        if !self.ever_built.insert(callee.name) {
+            self.rebuilt_bytes += callee.bytes;
+        }
+        let lengths: HashMap<&str, usize> = bound.iter().rev().map(|own| (own.name, own.message.len())).collect();
+        callee.graph.for_each_node(&mut |node| {
+            self.rebuilt_bytes += node.attributes.iter().filter_map(|own| lengths.get(own.reference)).sum::<usize>();
+        });
+        if self.rebuilt_bytes > limits::REBUILT_BYTES {
+            bail!(past limit "its calls repeat more than {} bytes of functions", limits::REBUILT_BYTES);
+        }
+        Ok(())
+    }
+
     pub fn descend(&mut self) -> Result<()> {
         self.depth += 1;
         if self.depth > limits::CALL_DEPTH {
-            bail!("calls nest more than {} deep, which is the limit", limits::CALL_DEPTH);
+            bail!(past limit "calls nest more than {} deep", limits::CALL_DEPTH);
         }
         Ok(())
     }
@@ -67,6 +84,7 @@ impl<'m, 'a> Loader<'m, 'a> {
         if self.calls.running.contains(&callee.name) {
             bail!("it calls {}, which is already running; the cost of recursion cannot be counted", quoted(op));
         }
+        self.calls.count_reading(callee, &key.1)?;
         self.calls.descend()?;
         self.calls.running.push(callee.name);
         let arguments: Vec<&str> = callee.graph.inputs.iter().map(|input| input.name).collect();

@@ -82,10 +82,10 @@ impl<'m, 'a> Loader<'m, 'a> {
     /// Gives the input of the `If` that is such a cache, and the axis of its length.
     fn cache_that_decides(&self, node: &Node<'a>, captures: &[&str]) -> Option<[i64; 2]> {
         let (with, without) = (node.graph("then_branch")?, node.graph("else_branch")?);
-        self.inputs.iter().find(|input| input.name == node.input(0))?;
-        let (cache, axis) = self.inputs.iter().find_map(|input| Some((input.name, input.cache_axis?)))?;
+        let (cache, axis) = self.cache?;
         let slot = captures.iter().position(|&name| name == cache)?;
-        let decides = with.captures.contains(&cache) && !without.captures.contains(&cache);
+        let is_fed = |flag| self.inputs.iter().any(|input| input.name == flag);
+        let decides = with.captures.contains(&cache) && !without.captures.contains(&cache) && is_fed(node.input(0));
         decides.then_some([(node.inputs.len() + slot) as i64, axis as i64])
     }
 }

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use super::body::Loader;
+use super::data_files;
 use super::model::Model;
 use crate::base::error::Result;
 use crate::dialect::format::{Format, Found, Loaded, Rank, Request};
@@ -10,7 +11,8 @@ use crate::dialect::onnx::proto::schema::{graph, model};
 use crate::read::folder::{Folder, file_name};
 use crate::read::wire::{self, Value};
 
-pub const FORMAT: Format = Format { kinds: "ONNX models", recognises, load, find, resolve };
+pub const FORMAT: Format =
+    Format { kinds: "ONNX models", recognises, load, find, resolve, named_files: data_files::named };
 
 /// How exporters name the file of a model's external data.
 const DATA_SUFFIXES: [&str; 2] = [".data", "_data"];

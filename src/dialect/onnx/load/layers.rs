@@ -10,6 +10,9 @@ use super::tensor::Stored;
 use crate::base::edges::NodeId;
 use crate::graph::BodyBuilder;
 
+/// A layer's name is copied down a chain of nodes, so a longer one could fill the memory.
+const LONGEST_HANDED_ON: usize = 1000;
+
 type Layer<'m> = Option<Cow<'m, str>>;
 
 /// `ids` are those of the graph's nodes.
@@ -75,7 +78,8 @@ fn guess<'m>(graph: &'m Graph, layers: &mut [Layer<'m>]) {
             layers[product] = by_weights.clone();
         }
         let by_outputs = node.outputs.iter().find_map(|name| scope(name)).map(Cow::from);
-        let by_source = || layers[only_source.filter(|_| own_weights.is_empty())?].clone();
+        let source = only_source.filter(|_| own_weights.is_empty());
+        let by_source = || layers[source?].as_ref().filter(|layer| layer.len() <= LONGEST_HANDED_ON).cloned();
         layers[index] = by_outputs.or(by_weights).or_else(by_source);
     }
 }

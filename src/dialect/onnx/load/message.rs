@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 
 use super::external::External;
 use super::tensor::{self, Stored};
-use crate::base::error::{Result, bail};
+use crate::base::error::{Result, bail, quoted};
 use crate::base::limits;
 use crate::dialect::onnx::proto::schema::{attribute, entry, graph, node, value_info};
 use crate::read::source::{Source, Sweeper};
@@ -119,7 +119,7 @@ impl<'a, 'e> Reader<'a, 'e> {
             return Err(damaged("a node has no op"));
         }
         if node.outputs.len() > limits::OUTPUTS_PER_NODE {
-            bail!("a node has more than {} outputs, which is the limit", limits::OUTPUTS_PER_NODE);
+            bail!(past limit "node {} has more than {} outputs", quoted(node.label()), limits::OUTPUTS_PER_NODE);
         }
         Ok(node)
     }
@@ -130,7 +130,7 @@ impl<'a, 'e> Reader<'a, 'e> {
             return Ok(());
         }
         if self.depth >= limits::CALL_DEPTH {
-            bail!("subgraphs nest more than {} deep, which is the limit", limits::CALL_DEPTH);
+            bail!(past limit "at node {}, subgraphs nest more than {} deep", quoted(node.label()), limits::CALL_DEPTH);
         }
         self.depth += 1;
         let mut graph = self.graph(wire::field(attribute.message, attribute::G)?)?;
@@ -143,7 +143,7 @@ impl<'a, 'e> Reader<'a, 'e> {
     fn count_node(&mut self) -> Result<()> {
         self.nodes += 1;
         if self.nodes > limits::NODES {
-            bail!("the graph has more than {} nodes, which is the limit", limits::NODES);
+            bail!(past limit "the graph has more than {} nodes", limits::NODES);
         }
         Ok(())
     }

@@ -1,9 +1,11 @@
 //! From an ONNX file to a [`crate::graph::Graph`].
 
 mod attribute;
+mod auxiliary;
 mod body;
 mod calls;
 mod control;
+mod data_files;
 mod draft;
 mod entry;
 mod external;
@@ -11,6 +13,7 @@ mod hints;
 mod inputs;
 mod layers;
 mod learned;
+mod literals;
 mod message;
 mod model;
 mod packing;

@@ -6,8 +6,8 @@ use std::path::Path;
 use foldhash::HashMap;
 
 use super::external::External;
+use super::literals::Literals;
 use super::message::{Attribute, Graph, Node, Reader, Value as Declared};
-use super::tensor::Stored;
 use crate::base::error::{Result, bail, quoted};
 use crate::dialect::onnx::proto::Opset;
 use crate::dialect::onnx::proto::schema::{function, model};
@@ -22,8 +22,7 @@ pub struct Model<'a> {
     pub opset: i64,
     functions: HashMap<FunctionName<'a>, Function<'a>>,
     pub external: External<'a>,
-    /// The elements of the initializers, if the exporter is one that puts every parameter among them.
-    parameters: u128,
+    pub literals: Literals,
 }
 
 /// The domain, the name and the overload.
@@ -34,6 +33,8 @@ pub struct Function<'a> {
     pub graph: Graph<'a>,
     pub defaults: Vec<Attribute<'a>>,
     pub opset: Option<i64>,
+    /// Its length in the file.
+    pub bytes: usize,
 }
 
 impl<'a> Model<'a> {
@@ -61,14 +62,8 @@ impl<'a> Model<'a> {
             bail!("the graph has no outputs; export the model again");
         }
         let opset = standard_opset(&opsets)?.unwrap_or(*OPSETS.end());
-        let parameters = if is_from_pytorch { graph.initializers.iter().map(Stored::elements).sum() } else { 0 };
-        Ok(Self { graph, opset, functions, external, parameters })
-    }
-
-    /// Whether a `Constant` node's tensor was written in the model's code, as anchors and filter banks are. A traced
-    /// function, unlike a module, has its weights in such nodes.
-    pub fn is_literal(&self, constant: &Stored) -> bool {
-        constant.elements() < self.parameters
+        let literals = if is_from_pytorch { Literals::of_pytorch(&graph) } else { Literals::default() };
+        Ok(Self { graph, opset, functions, external, literals })
     }
 
     pub fn callee(&self, node: &Node<'a>) -> Option<&Function<'a>> {
@@ -96,7 +91,7 @@ impl<'a> Function<'a> {
             }
         }
         let opset = standard_opset(&opsets).map_err(|error| error.at(format!("function {}", quoted(name))))?;
-        Ok(Self { name: [domain, name, overload], graph, defaults, opset })
+        Ok(Self { name: [domain, name, overload], graph, defaults, opset, bytes: message.len() })
     }
 }
 

@@ -1,17 +1,15 @@
-//! Stored tensors that are not what their shape says: packed weights, the scales of quantized ones, rotary
-//! frequencies and learned scalars.
+//! Stored tensors that are not what their shape says: packed weights, learned scalars, and arrays that are no weights.
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 
-use super::message::{Graph, Node};
+use super::auxiliary;
+use super::message::Node;
+use super::model::Model;
 use super::tensor::Stored;
 use crate::dialect::onnx::ops::RUNTIME;
 use crate::graph::{Declaration, Declared};
 use crate::size::Dim;
 use crate::tensor::{DType, Dims, Shape};
-
-/// How many ops may lie between a tensor and its use.
-const REACH: usize = 8;
 
 enum Packing {
     /// It stands for a tensor of this shape.
@@ -24,26 +22,21 @@ enum Packing {
 }
 
 /// By tensor. A subgraph's node may be what tells of a tensor of the main graph.
-pub struct Packings<'a>(HashMap<&'a str, Packing>);
+pub struct Packings<'m>(HashMap<&'m str, Packing>);
 
-impl<'a> Packings<'a> {
-    pub fn of(graph: &Graph<'a>) -> Self {
+impl<'m> Packings<'m> {
+    pub fn of(model: &'m Model<'_>) -> Self {
         let mut packings = Self(HashMap::default());
-        let (mut input_scales, mut angles) = (HashSet::default(), Vec::new());
-        graph.for_each_node(&mut |node| match (node.domain, node.op) {
-            ("", "DynamicQuantizeLinear") => input_scales.extend(node.outputs.get(1).copied()),
-            // Dynamic quantization multiplies the input's scale by the weight's.
-            ("", "Mul") if !input_scales.is_empty() && input_scales.contains(node.input(0)) => {
-                packings.0.insert(node.input(1), Packing::NoWeight);
-            }
-            ("", "Cos") => angles.push(node.input(0)),
-            _ => packings.add_packed(node),
-        });
-        packings.0.extend(frequencies(graph, &angles).into_iter().map(|name| (name, Packing::NoWeight)));
+        let graph = &model.graph;
+        graph.for_each_node(&mut |node| packings.add_packed(node));
+        let literals = graph.initializers.iter().filter(|stored| model.literals.has_initializer(stored));
+        for name in literals.map(|stored| stored.name.as_str()).chain(auxiliary::tensors(graph)) {
+            packings.0.insert(name, Packing::NoWeight);
+        }
         packings
     }
 
-    fn add_packed(&mut self, node: &Node<'a>) {
+    fn add_packed(&mut self, node: &'m Node<'_>) {
         let decoded = |key: &str| node.attribute(key)?.decoded().ok();
         let int = |key: &str| decoded(key)?.i;
         let mut add = |slot, packing| drop(self.0.insert(node.input(slot), packing));
@@ -90,22 +83,6 @@ fn is_learned_scalar(stored: &Stored) -> bool {
     let is_named =
         matches!(leaf, Some("weight" | "bias" | "alpha" | "beta" | "gamma")) || stored.name.ends_with("logit_scale");
     is_named && stored.fact.dtype.is_float() && stored.elements() == 1
-}
-
-/// The tensors that are multiplied by the positions, from the left, to give these angles.
-fn frequencies<'a>(graph: &Graph<'a>, angles: &[&'a str]) -> Vec<&'a str> {
-    if angles.is_empty() {
-        return Vec::new();
-    }
-    let mut makers: HashMap<&str, &Node> = HashMap::default();
-    graph.for_each_node(&mut |node| makers.extend(node.outputs.first().map(|&name| (name, node))));
-    let origin = |tensor: &'a str| {
-        let passes_on = |node: &&&Node| matches!(node.op, "Cast" | "Concat" | "Expand" | "Transpose" | "Unsqueeze");
-        let before = |tensor: &&str| makers.get(tensor).filter(passes_on).map(|node| node.input(0));
-        std::iter::successors(Some(tensor), before).take(REACH).last().unwrap_or(tensor)
-    };
-    let products = angles.iter().filter_map(|&angle| makers.get(origin(angle))).filter(|node| node.op == "MatMul");
-    products.map(|product| origin(product.input(0))).collect()
 }
 
 fn unpacked(shape: &Shape, bits: i64) -> Option<Shape> {

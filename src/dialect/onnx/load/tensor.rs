@@ -84,9 +84,10 @@ fn header(message: &[u8]) -> Result<(Stored, Option<&[u8]>)> {
     Ok((Stored { name: name.to_owned(), fact: Fact::new(dtype, shape(name, sizes)?), bytes: None }, raw))
 }
 
-/// A list of numbers may be packed or not.
+/// A list of numbers may be packed or not. It is read only until it is too long.
 fn add_sizes(sizes: &mut Vec<i64>, field: Value) -> Result<()> {
     match field {
+        Value::Varint(_) if sizes.len() > limits::RANK => {}
         Value::Varint(size) => sizes.push(size as i64),
         Value::Bytes(mut packed) => {
             while !packed.is_empty() && sizes.len() <= limits::RANK {
@@ -95,13 +96,13 @@ fn add_sizes(sizes: &mut Vec<i64>, field: Value) -> Result<()> {
         }
         Value::Fixed(_) => return Err(damaged("a size is no integer")),
     }
-    if sizes.len() > limits::RANK {
-        bail!("a tensor has more than {} axes, which is the limit", limits::RANK);
-    }
     Ok(())
 }
 
 fn shape(name: &str, sizes: Vec<i64>) -> Result<Shape> {
+    if sizes.len() > limits::RANK {
+        bail!(past limit "tensor {} has more than {} axes", quoted(name), limits::RANK);
+    }
     if sizes.iter().any(|&size| size < 0) {
         return Err(damaged(format_args!("tensor {} has the shape {sizes:?}", quoted(name))));
     }

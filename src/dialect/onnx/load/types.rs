@@ -72,7 +72,7 @@ impl Declared {
             None => Self { dtype: DType::VARIANT, sizes: Some(Vec::new()) },
         };
         if own.axes().len() > limits::RANK {
-            bail!("a tensor has more than {} axes, which is the limit", limits::RANK);
+            bail!(past limit "a tensor has more than {} axes", limits::RANK);
         }
         Ok(own)
     }

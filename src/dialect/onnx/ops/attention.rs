@@ -1,4 +1,4 @@
-//! The standard's attention ops.
+//! The standard's attention ops, and onnxruntime's copy of the linear one.
 
 use super::prelude::*;
 use crate::rules::attention::Attention;
@@ -15,11 +15,16 @@ const LINEAR: Cost =
     })
     .of(Kind::Attention);
 
+const LINEAR_SLOTS: &[Slot] = &[Factor, Factor, Factor, Fixed, Fixed, Fixed];
+const STATEFUL: &[Output] = &[out("output"), out("present_state").typed(Input(3))];
+
 pub const OPS: &[Op] = &[
     multi("Attention", &[], outputs, COST).slots(&[Factor, Factor, Factor, Fixed, Fixed, Fixed, Fixed]),
     op("RotaryEmbedding", like::<0>, ROTATION).slots(&[Data, Fixed, Fixed, Fixed]),
-    multi("LinearAttention", &[], linear, LINEAR).slots(&[Factor, Factor, Factor, Fixed, Fixed, Fixed]),
+    multi("LinearAttention", STATEFUL, linear, LINEAR).slots(LINEAR_SLOTS),
 ];
+
+pub const RUNTIME: &[Op] = &[multi("com.microsoft.LinearAttention", STATEFUL, linear, LINEAR).slots(LINEAR_SLOTS)];
 
 /// Its subgraphs change the scores at a cost that is not followed.
 pub const PREVIEW: &[Op] = &[op("FlexAttention", |n| Ok(shape![..n.fixed::<4>(0)?[..3], n.trailing(2)]), HIDDEN)];
@@ -77,12 +82,14 @@ fn linear_state(n: &Args) -> Outcome<(Dim, [Dim; 4])> {
     let [batch, query_heads, _, key_size] = by_head(n, 0, "q_num_heads")?;
     let has_own_heads = n.int_or("v_num_heads", 0) > 0;
     let [_, heads, _, value_size] = by_head(n, 2, if has_own_heads { "v_num_heads" } else { "kv_num_heads" })?;
-    Ok((if has_own_heads { heads } else { query_heads }, [batch, heads, key_size, value_size]))
+    Ok((if has_own_heads { heads } else { query_heads.max(heads) }, [batch, heads, key_size, value_size]))
 }
 
 fn linear(n: &Args) -> Outcome<Vec<Shape>> {
     let ((heads, state), [batch, length, _]) = (linear_state(n)?, n.fixed(0)?);
-    n.listed([shape![batch, length, heads * state[3]], shape![..state], shape![batch, length, ..state[1..]]])
+    let window = n.int_or("state_window", 0);
+    let kept = if window > 0 { shape![window, ..state] } else { shape![..state] };
+    n.listed([shape![batch, length, heads * state[3]], kept, shape![batch, length, ..state[1..]]])
 }
 
 /// Each token writes to the state and reads from it. A delta rule first looks up what its key holds.

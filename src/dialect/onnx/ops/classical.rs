@@ -23,7 +23,8 @@ pub const OPS: &[Op] = &[
     multi("TreeEnsembleClassifier", CLASSIFIED, classify, TREES),
     op("LinearRegressor", |n| by_row(n, n.int_or("targets", 1)), LINEAR).typed(FLOAT32).slots(LEARNED),
     op("SVMRegressor", |n| by_row(n, 1), MACHINE).typed(FLOAT32).slots(LEARNED),
-    op("TreeEnsemble TreeEnsembleRegressor", |n| by_row(n, n.int_or("n_targets", 1)), TREES),
+    op("TreeEnsemble", regress, TREES),
+    op("TreeEnsembleRegressor", regress, TREES).typed(FLOAT32),
     op("Scaler", like::<0>, STORED_NORM).typed(FLOAT32),
     op("Normalizer", like::<0>, L2_NORM).typed(FLOAT32),
     op("Binarizer Imputer", like::<0>, EACH),
@@ -58,6 +59,10 @@ fn listed(n: &Args, stem: &str) -> usize {
 
 fn label_type(n: &Args) -> DType {
     if n.texts("classlabels_strings").is_empty() { DType::I64 } else { DType::STRING }
+}
+
+fn regress(n: &Args) -> Outcome<Shape> {
+    by_row(n, n.int_or("n_targets", 1))
 }
 
 fn classify(n: &Args) -> Outcome<Vec<Shape>> {

@@ -18,6 +18,19 @@ pub const OPS: &[Op] = &[
 
 pub const RUNTIME: &[Op] = &[op("CropAndResize", |n| regions(n, &n.vector_of(3, 2)?), SAMPLE).slots(SETTINGS)];
 
+const KEPT_BOXES: &[Output] = &[out("count").typed(INT32), out("boxes"), out("scores"), out("classes").typed(INT32)];
+const PADDED_SUPPRESSION: Cost = flops("12 × scores × boxes kept", |n| {
+    Ok(selection::suppression_flops(n.size(1), n.fixed::<3>(1)?[1], n.int("max_output_boxes").into()))
+});
+
+pub const TENSOR_RT: &[Op] = &[multi("EfficientNMS_TRT", KEPT_BOXES, padded, PADDED_SUPPRESSION).slots(&[Fixed; 3])];
+
+/// How many boxes each image has, and then the boxes, scores and classes, padded to the most that it may have.
+fn padded(n: &Args) -> Outcome<Vec<Shape>> {
+    let (batch, most) = (n.leading(0), n.int("max_output_boxes"));
+    n.listed([shape![batch, 1], shape![batch, most, 4], shape![batch, most], shape![batch, most]])
+}
+
 fn regions(n: &Args, size: &[Dim]) -> Outcome<Shape> {
     let [_, channels, _, _] = n.fixed(0)?;
     Ok(shape![n.leading(1), channels, ..size])

@@ -33,6 +33,7 @@ pub const OPS: &[Op] = &[
     unary("com.microsoft.Gelu QuickGelu"),
     op("BiasGelu FastGelu", like::<0>, ACTIVATION).slots(&[Data, Bias]).role(Role::Affine),
     op("BiasSplitGelu", halved, per_output!(4, "two biases, the activation and the product")).slots(&[Data, Bias]),
+    op("com.microsoft.SwiGLU", gated, per_output!(2, "the activation and the product")),
     op("BiasAdd", like::<0>, per_output!(2)).slots(&[Data, Bias]).role(Role::Affine),
     op("BiasSoftmax", like::<0>, per_output!(6)).slots(&[Data, Fixed]),
     multi("BiasDropout", &[out("output"), out("mask").typed(BOOL)], twice, flops(ADDED, |n| Ok(n.added(&[1, 2]))))
@@ -55,12 +56,21 @@ pub const OPS: &[Op] = &[
     tensor("com.microsoft.Pad", array::pad, FREE).slots(&[Data, Fixed, Fixed]).role(Role::Move),
     tensor("com.microsoft.Range", generate::range, FREE),
     op("com.microsoft.Trilu", like::<0>, FREE),
-    op("MurmurHash3", like::<0>, FREE).typed(INT32),
+    op("MurmurHash3", like::<0>, FREE).typed(By(hash_type)),
     op("Tokenizer", |n| Ok(shape![..n.dims(0)?, by_data()]), FREE),
 ];
 
 const ADDED: &str = "1 per output element each for a bias and a residual";
 const MASK_INDEX: Output = out("mask_index").typed(INT32);
+
+fn hash_type(n: &Args) -> DType {
+    if n.flag_or("positive", true) { DType::U32 } else { DType::I32 }
+}
+
+/// One input holds the gate and the values side by side.
+fn gated(n: &Args) -> Outcome<Shape> {
+    if n.has(1) { Ok(n.like(0)) } else { halved(n) }
+}
 
 fn halved(n: &Args) -> Outcome<Shape> {
     let (outer, [width]) = n.inner(0)?;

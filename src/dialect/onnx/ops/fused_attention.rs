@@ -28,6 +28,9 @@ const GROUPED_SLOTS: &[Slot] = &[
     Fixed,
 ];
 
+/// A cache may be quantized.
+const CACHED: &[Output] = &[out("output"), out("present_key").typed(Input(3)), out("present_value").typed(Input(4))];
+
 pub const OPS: &[Op] = &[
     multi("com.microsoft.Attention DecoderMaskedSelfAttention QAttention", &[], projecting_outputs, PROJECTING)
         .slots(PROJECTING_SLOTS),
@@ -35,7 +38,7 @@ pub const OPS: &[Op] = &[
         .slots(&[Factor, Factor, Factor, Bias, Fixed, Fixed, Fixed, Fixed, Fixed, Fixed]),
     multi("DecoderMaskedMultiHeadAttention", &[], multi_head_outputs, MULTI_HEAD)
         .slots(&[Factor, Factor, Factor, Fixed, Fixed, Fixed, Fixed, Fixed, Fixed, Fixed, Bias]),
-    multi("GroupQueryAttention", &[], grouped_outputs, GROUPED).slots(GROUPED_SLOTS),
+    multi("GroupQueryAttention", CACHED, grouped_outputs, GROUPED).slots(GROUPED_SLOTS),
     op("com.microsoft.RotaryEmbedding MRotaryEmbedding", like::<0>, ROTATION).slots(&[Data, Fixed, Fixed, Fixed]),
 ];
 
@@ -100,17 +103,13 @@ fn multi_head(n: &Args) -> Outcome<Attention> {
 
 fn multi_head_outputs(n: &Args) -> Outcome<Vec<Shape>> {
     let attention = multi_head(n)?;
-    outputs(n, attention, attention.heads)
+    let Attention { batch, heads, keys, key_size, value_size, .. } = attention;
+    outputs(n, attention, [key_size, value_size].map(|size| shape![batch, heads, keys, size]))
 }
 
-fn outputs(n: &Args, attention: Attention, cached_heads: Dim) -> Outcome<Vec<Shape>> {
-    let Attention { batch, heads, queries, keys, key_size, value_size } = attention;
-    n.listed([
-        shape![batch, queries, heads * value_size],
-        shape![batch, cached_heads, keys, key_size],
-        shape![batch, cached_heads, keys, value_size],
-        shape![batch, heads, queries, keys],
-    ])
+fn outputs(n: &Args, attention: Attention, [key_cache, value_cache]: [Shape; 2]) -> Outcome<Vec<Shape>> {
+    let Attention { batch, heads, queries, keys, value_size, .. } = attention;
+    n.listed([shape![batch, queries, heads * value_size], key_cache, value_cache, shape![batch, heads, queries, keys]])
 }
 
 /// Without keys, input 0 holds them and the values after the queries.
@@ -122,13 +121,22 @@ fn grouped(n: &Args) -> Outcome<Attention> {
     if n.flag("do_rotary") && n.has(7) && !total.require_at_most(n.leading(7)) {
         contradiction!("{total} tokens are more than the {} positions of the rotary table", n.leading(7));
     }
-    // A cache that is longer than the total is a buffer, which is written in place.
-    let keys = if total.is_known() { total.max(past) } else { past + queries };
+    let keys = match total {
+        // Such a cache drops its oldest keys.
+        _ if n.flag("sliding_window_cache") => past.max(queries),
+        // A cache that is longer than the total is a buffer, which is written in place.
+        total if total.is_known() => total.max(past),
+        _ => past + queries,
+    };
     Ok(Attention { batch, heads, queries, keys, key_size: size, value_size: size })
 }
 
 fn grouped_outputs(n: &Args) -> Outcome<Vec<Shape>> {
-    outputs(n, grouped(n)?, n.int("kv_num_heads").into())
+    let attention = grouped(n)?;
+    let length = if n.flag("sliding_window_cache") { cached(n, 3)? } else { attention.keys };
+    let per_byte = if n.int_or("kv_cache_bit_width", 0) == 4 { 2 } else { 1 };
+    let cache = shape![attention.batch, n.int("kv_num_heads"), length, attention.key_size.div_ceil(per_byte)];
+    outputs(n, attention, [cache.clone(), cache])
 }
 
 fn rotation(n: &Args) -> Outcome<Count> {

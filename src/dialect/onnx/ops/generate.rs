@@ -48,7 +48,9 @@ fn shape_of(n: &Args) -> Outcome<Fact> {
 pub fn range(n: &Args) -> Outcome<Fact> {
     let dtype = n.fact(0).dtype;
     let step = n.optional(2).map_or(Scalar::Int(1).cast(dtype), Fact::single);
-    let range = generate::range(dtype, [n.fact(0).single(), n.fact(1).single(), step])?;
+    // The length is worked out in double precision, whatever the floats' type.
+    let precise = if dtype.is_float() { DType::F64 } else { dtype };
+    let range = Fact { dtype, ..generate::range(precise, [n.fact(0).single(), n.fact(1).single(), step])? };
     // A length that the data decides, such as a sum of durations, still equals itself further on.
     Ok(if range.shape.leading().is_some_and(Dim::is_unknown) { Fact::new(dtype, shape![by_data()]) } else { range })
 }

@@ -8,7 +8,7 @@ const TERMS: &str = "MACs = output elements × inner size";
 const WITH_BIAS: &str = "MACs = output elements × inner size; 1 per output element for a bias";
 const FUSED: &str = "MACs = output elements × inner size; 1 per output element each for a bias and an activation";
 
-const PLAIN: Cost = macs(TERMS, |n| Ok(product::<1>(n)?.macs));
+pub const PLAIN: Cost = macs(TERMS, |n| Ok(product::<1>(n)?.macs));
 const QUANTIZED: Cost = macs(TERMS, |n| Ok(product::<3>(n)?.macs));
 const EINSUM: Cost = macs("MACs = the product of the sizes of all indices", |n| Ok(summation(n)?.macs))
     .plus(|n| Ok(summation(n)?.additions));
@@ -74,7 +74,7 @@ fn factor(n: &Args, input: usize, transposes_batch: &str) -> Outcome<Dims> {
     Ok(dims)
 }
 
-fn shape<const SECOND: usize>(n: &Args) -> Outcome<Shape> {
+pub fn shape<const SECOND: usize>(n: &Args) -> Outcome<Shape> {
     Ok(product::<SECOND>(n)?.shape)
 }
 

@@ -21,6 +21,7 @@ mod norm;
 mod opaque;
 mod pooling;
 mod prelude;
+mod qonnx;
 mod quantized;
 mod recurrent;
 mod reduce;
@@ -35,6 +36,7 @@ use std::borrow::Cow;
 
 pub use control::condition;
 pub use loops::repetition;
+pub use opaque::has_recorded_shapes;
 
 use crate::op::{Catalog, Op};
 
@@ -43,11 +45,16 @@ pub const RUNTIME: &str = "com.microsoft";
 /// The domain of the ops for models that are no neural networks.
 pub const CLASSICAL: &str = "ai.onnx.ml";
 const STANDARD: &str = "ai.onnx";
+/// Of onnxruntime-extensions.
+const EXTENSIONS: &str = "ai.onnx.contrib";
+const QONNX: &str = "qonnx.custom_op.general";
+const TENSOR_RT: &str = "TRT";
 
 /// An op's family is its domain.
 pub static CATALOG: Catalog = Catalog::new(&[
     (STANDARD, array::OPS),
     (STANDARD, attention::OPS),
+    (RUNTIME, attention::RUNTIME),
     ("ai.onnx.preview", attention::PREVIEW),
     (RUNTIME, fused_attention::OPS),
     (CLASSICAL, classical::OPS),
@@ -56,6 +63,7 @@ pub static CATALOG: Catalog = Catalog::new(&[
     (RUNTIME, convolution::RUNTIME),
     (STANDARD, detection::OPS),
     (RUNTIME, detection::RUNTIME),
+    (TENSOR_RT, detection::TENSOR_RT),
     (STANDARD, elementwise::OPS),
     (STANDARD, experts::OPS),
     (RUNTIME, experts::RUNTIME),
@@ -67,8 +75,10 @@ pub static CATALOG: Catalog = Catalog::new(&[
     (RUNTIME, matmul::RUNTIME),
     (STANDARD, norm::OPS),
     (RUNTIME, opaque::RUNTIME),
+    (EXTENSIONS, opaque::EXTENSIONS),
     (STANDARD, pooling::OPS),
     (RUNTIME, pooling::RUNTIME),
+    (QONNX, qonnx::OPS),
     (STANDARD, quantized::OPS),
     (RUNTIME, quantized::RUNTIME),
     (STANDARD, recurrent::OPS),
@@ -90,7 +100,7 @@ pub fn find(name: &str) -> &'static Op {
 
 /// The name that an op of a domain goes by, and its rule if the table has one.
 pub fn resolve<'a>(domain: &str, op: &'a str) -> (Cow<'a, str>, Option<&'static Op>) {
-    let domain = if domain.is_empty() { STANDARD } else { domain };
+    let domain = family(domain, op);
     match CATALOG.find_with_family(op) {
         Some((own, rule)) if own == domain => (op.into(), Some(rule)),
         // The engine's own ops start so.
@@ -100,6 +110,18 @@ pub fn resolve<'a>(domain: &str, op: &'a str) -> (Cow<'a, str>, Option<&'static 
             let rule = CATALOG.find(&name);
             (name.into(), rule)
         }
+    }
+}
+
+/// Some domains have gone by several names.
+fn family<'d>(domain: &'d str, op: &str) -> &'d str {
+    match domain {
+        "" if op.ends_with("_TRT") => TENSOR_RT,
+        "" => STANDARD,
+        "com.microsoft.extensions" => EXTENSIONS,
+        "onnx.brevitas" | "finn.custom_op.general" => QONNX,
+        "trt.plugins" => TENSOR_RT,
+        _ => domain,
     }
 }
 
@@ -122,6 +144,9 @@ mod tests {
         let resolved = |domain, op| (resolve(domain, op).0, resolve(domain, op).1.is_some());
         assert_eq!(resolved(RUNTIME, "Attention"), ("com.microsoft.Attention".into(), true));
         assert_eq!(resolved(RUNTIME, "FastGelu"), ("FastGelu".into(), true));
+        for domain in [QONNX, "onnx.brevitas", "finn.custom_op.general"] {
+            assert_eq!(resolved(domain, "Quant"), ("Quant".into(), true));
+        }
         assert_eq!(resolved("my.ops", "Conv"), ("my.ops.Conv".into(), false));
     }
 }

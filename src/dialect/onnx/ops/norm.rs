@@ -12,14 +12,19 @@ const RESPONSE_NORM: Cost =
     flops("(window + 4) per element", |n| Ok(n.size(0) * (Dim::from(n.int("size")) + each::LOCAL_RESPONSE_NORM)))
         .of(Kind::Norm);
 
+const WITH_STATISTICS: &[Output] = &[out("Y"), out("statistic").typed(STASHED), out("statistic").typed(STASHED)];
+const STASHED: Typing = AttributeOr("stash_type", DType::F32);
+
 pub const OPS: &[Op] = &[
     multi("BatchNormalization", &[], batch_norm, BATCH_NORM)
         .slots(&[Data, Scale, Bias, Statistic, Statistic])
         .role(Role::Affine),
     op("GroupNormalization InstanceNormalization", like::<0>, MEASURED_NORM).slots(SCALED).role(Role::Affine),
     op("MeanVarianceNormalization", like::<0>, MEASURED_NORM),
-    multi("LayerNormalization", &[], layer_norm, LAYER_NORM).slots(SCALED).role(Role::Affine),
-    multi("RMSNormalization SimplifiedLayerNormalization", &[], layer_norm, RMS_NORM).slots(SCALED).role(Role::Affine),
+    multi("LayerNormalization", WITH_STATISTICS, layer_norm, LAYER_NORM).slots(SCALED).role(Role::Affine),
+    multi("RMSNormalization SimplifiedLayerNormalization", WITH_STATISTICS, layer_norm, RMS_NORM)
+        .slots(SCALED)
+        .role(Role::Affine),
     op("LpNormalization", like::<0>, L2_NORM),
     op("LRN", like::<0>, RESPONSE_NORM),
     op("LogSoftmax Softmax", like::<0>, SOFTMAX),

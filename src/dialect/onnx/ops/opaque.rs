@@ -1,4 +1,4 @@
-//! Ops whose work is hidden. Their outputs have the shapes that the file records.
+//! Ops whose outputs have the shapes that the file records: those that hide their work, and tokenizers.
 
 use super::prelude::*;
 use crate::dialect::onnx::keys;
@@ -6,6 +6,26 @@ use crate::dialect::onnx::keys;
 pub const UNKNOWN: Op = facts("", recorded, HIDDEN);
 
 pub const RUNTIME: &[Op] = &[facts("BeamSearch EPContext GreedySearch Sampling WhisperBeamSearch", recorded, HIDDEN)];
+
+const TOKENIZERS: &str = "BasicTokenizer BertTokenizer BertTokenizerDecoder BpeDecoder CLIPTokenizer GPT2Tokenizer
+    HfBertTokenizer HfJsonTokenizer RobertaTokenizer SentencepieceDecoder SentencepieceTokenizer SpmTokenizer
+    TrieDetokenizer TrieTokenizer WordpieceTokenizer";
+
+pub const EXTENSIONS: &[Op] = &[facts(TOKENIZERS, tokens, FREE).slots(&[Fixed; 7])];
+
+pub fn has_recorded_shapes(op: &Op) -> bool {
+    op.cost.is_hidden || op.names == TOKENIZERS
+}
+
+/// The text decides each size that the file leaves open.
+fn tokens(n: &Args) -> Outcome<Facts> {
+    let mut outputs = recorded(n)?;
+    for (output, stated) in outputs.iter_mut().zip(n.attrs.shapes(keys::RECORDED_SHAPES)) {
+        let (Some(linked), Some(stated)) = (output.shape.dims(), stated.dims()) else { continue };
+        output.shape = linked.iter().zip(stated).map(|(linked, &stated)| linked.or(stated).or(by_data())).collect();
+    }
+    Ok(outputs)
+}
 
 /// The sizes of an unknown op's outputs that the file names as it names its inputs'. The engine adds the numbers.
 fn recorded(n: &Args) -> Outcome<Facts> {

@@ -22,6 +22,9 @@ pub trait OnnxArgs {
 
     /// One FLOP per element of output 0 for each of these inputs that the node has.
     fn added(&self, inputs: &[usize]) -> Count;
+
+    /// The shape of a state that the node may leave out.
+    fn state_like(&self, input: usize) -> Shape;
 }
 
 impl OnnxArgs for Args<'_> {
@@ -47,6 +50,10 @@ impl OnnxArgs for Args<'_> {
 
     fn added(&self, inputs: &[usize]) -> Count {
         self.out_size() * inputs.iter().filter(|&&input| self.has(input)).count()
+    }
+
+    fn state_like(&self, input: usize) -> Shape {
+        if self.has(input) { self.like(input) } else { Shape::UNKNOWN }
     }
 }
 

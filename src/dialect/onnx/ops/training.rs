@@ -10,7 +10,7 @@ const LOSS: Cost = flops("2 per label: its weight and the sum", |n| Ok(n.size(1)
 const CROSS_ENTROPY: Cost = flops("5 per score and 2 per label", |n| Ok(n.size(0) * each::SOFTMAX + n.size(1) * 2));
 
 pub const OPS: &[Op] = &[
-    multi("Dropout", &[out("output"), out("mask").typed(BOOL)], twice, DROPOUT)
+    multi("Dropout", &[out("output"), out("mask").typed(By(mask_type))], twice, DROPOUT)
         .slots(&[Data, Fixed, Fixed])
         .role(Role::Alias),
     op("NegativeLogLikelihoodLoss", loss, LOSS).slots(&[Data, Fixed, Fixed]),
@@ -23,6 +23,10 @@ pub const OPTIMIZERS: &[Op] = &[
     multi("Momentum", &[], |n| updated(n, 1), flops("6 per element of the weights", |n| Ok(weights(n, 1) * 6))),
     multi("Adam", &[], |n| updated(n, 2), flops("14 per element of the weights", |n| Ok(weights(n, 2) * 14))),
 ];
+
+fn mask_type(n: &Args) -> DType {
+    if n.version < 10 { n.fact(0).dtype } else { DType::BOOL }
+}
 
 fn loss(n: &Args) -> Outcome<Shape> {
     Ok(if n.text_or("reduction", "mean") == "none" { n.like(1) } else { SCALAR })

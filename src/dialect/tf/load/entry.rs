@@ -17,6 +17,7 @@ pub const FORMAT: Format = Format {
     load,
     find: find::in_folder,
     resolve: find::resolve,
+    named_files: |_| Vec::new(),
 };
 
 fn load(request: &Request) -> Result<Loaded> {

@@ -32,6 +32,7 @@ pub const FORMAT: Format = Format {
     load: |request| Ok(Loaded::graph("TensorFlow Lite model", read(&request.source)?)),
     find: |folder| Found::new(Rank::Graph, folder.files_ending(&[".tflite", ".lite"])),
     resolve: |_| None,
+    named_files: |bytes| model::external_files(&Flatbuffer::new(bytes)).unwrap_or_default(),
 };
 
 struct Loader<'a> {

@@ -10,6 +10,7 @@ const SUBGRAPHS: usize = 2;
 const BUFFERS: usize = 4;
 const METADATA: usize = 6;
 const SIGNATURES: usize = 7;
+const EXTERNAL_FILES: usize = 8;
 
 /// Of a buffer: its bytes, or else where they lie behind the flatbuffer.
 const DATA: usize = 0;
@@ -90,6 +91,11 @@ impl<'a> Model<'a> {
     pub fn signatures(&self) -> Result<Vec<Entry<'a>>> {
         self.root.tables(SIGNATURES)?.iter().map(|signature| entry(signature?)).collect()
     }
+}
+
+/// The paths of the files that hold its external buffers.
+pub fn external_files(file: &Flatbuffer) -> Result<Vec<String>> {
+    file.root()?.tables(EXTERNAL_FILES)?.iter().map(|group| Ok(group?.text(0)?.into())).collect()
 }
 
 fn entry(signature: Table<'_>) -> Result<Entry<'_>> {

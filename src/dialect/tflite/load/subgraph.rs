@@ -53,7 +53,7 @@ impl<'a> Subgraph<'a> {
     pub fn read(model: &'a Model<'a>, table: Table<'a>, index: usize) -> Result<Self> {
         let (tensors, operators) = (table.tables(TENSORS)?, table.tables(OPERATORS)?);
         if tensors.len().max(operators.len()) > limits::NODES {
-            bail!("it has more than {} tensors or operators, which is the limit", limits::NODES);
+            bail!(past limit "it has more than {} tensors or operators", limits::NODES);
         }
         let count = tensors.len();
         let listed =
@@ -73,6 +73,9 @@ impl<'a> Subgraph<'a> {
             let operator = operator.and_then(|table| Operator::read(model, table, count));
             subgraph.operators.push(operator.map_err(|error| error.at(format!("operator {index}")))?);
         }
+        // Each operator's node gets a copy of its outputs' names, and many may write one tensor.
+        let written = subgraph.operators.iter().flat_map(|operator| &operator.outputs);
+        model.file.spend(written.map(|&output| subgraph.name(output).len()).sum())?;
         subgraph.mark_uses();
         Ok(subgraph)
     }
@@ -111,7 +114,7 @@ impl<'a> Operator<'a> {
         let code = model.opcodes.get(index).ok_or_else(|| damaged(format!("there is no operator code {index}")))?;
         let outputs = operands(table.numbers(OUTPUTS)?, tensors)?;
         if outputs.len() > limits::OUTPUTS_PER_NODE {
-            bail!("it has more than {} outputs, which is the limit", limits::OUTPUTS_PER_NODE);
+            bail!(past limit "it has more than {} outputs", limits::OUTPUTS_PER_NODE);
         }
         let outside = model.outside(table.number(CUSTOM_OPTIONS_OFFSET)?, table.number(CUSTOM_OPTIONS_SIZE)?)?;
         let mut inputs = operands(table.numbers(INPUTS)?, tensors)?;

@@ -57,7 +57,7 @@ impl<'a> Tensor<'a> {
         let signature = table.numbers::<i32>(SHAPE_SIGNATURE)?;
         let sizes = if signature.len() > 0 { signature } else { table.numbers(SHAPE)? };
         if sizes.len() > limits::RANK {
-            bail!("tensor {} has rank {}, and the limit is {}", quoted(name), sizes.len(), limits::RANK);
+            bail!(past limit "{} has {} axes, more than {}", quoted(name), sizes.len(), limits::RANK);
         }
         Ok(Self {
             table,

@@ -36,9 +36,11 @@ pub const OPS: &[Op] = &[
     tensors("UNPACK", |n| join::unstack(n.tensor(0), n.int_or("axis", 0), output_count(n)), FREE).role(Role::Move),
 ];
 
-/// The second input if that is a vector, and otherwise the option, where `[0]` once stood for a scalar.
+/// The second input if that is a vector, and otherwise the option, where `[0]` once stood for a scalar. The runtime
+/// also prefers the option to a vector that is not of int32.
 fn target_shape(n: &Args) -> Outcome<Dims> {
-    if n.optional(1).is_some_and(|shape| shape.shape.rank().is_none_or(|rank| rank == 1)) {
+    let is_vector = n.has(1) && n.shape(1).rank().is_none_or(|rank| rank == 1);
+    if is_vector && (n.fact(1).dtype == DType::I32 || n.ints("new_shape").is_empty()) {
         return n.vector(1);
     }
     Ok(if n.ints("new_shape") == [0] { Dims::new() } else { n.sizes("new_shape") })

@@ -68,8 +68,11 @@ pub const OPS: &[Op] = &[
     bitwise("RIGHT_SHIFT", ShiftRight),
     bitwise("STABLEHLO_SHIFT_LEFT", ShiftLeft),
     op("STABLEHLO_CLAMP", like::<1>, CLIP).fold(clamped).role(Role::Elementwise),
-    op("SELECT", select, FREE).fold(fold_whole_select).role(Role::Elementwise),
-    op("SELECT_V2 STABLEHLO_SELECT", broadcast::<3>, FREE).fold(fold_select).role(Role::Elementwise),
+    op("SELECT", |n| as_stored(n).map_or_else(|| select(n), Ok), FREE).fold(fold_whole_select).role(Role::Elementwise),
+    op("SELECT_V2", |n| as_stored(n).map_or_else(|| broadcast::<3>(n), Ok), FREE)
+        .fold(fold_select)
+        .role(Role::Elementwise),
+    op("STABLEHLO_SELECT", broadcast::<3>, FREE).fold(fold_select).role(Role::Elementwise),
     op("ADD_N", |n| common(n, 0..n.inputs.len()), EACH_PAIR).scalar(Add).role(Role::Sum),
 ];
 
@@ -113,7 +116,13 @@ fn clamped(n: &Args, sizes: &[usize]) -> Option<Values> {
     rules::broadcast::clipped(n.fact(1), n.optional(0), n.optional(2), sizes)
 }
 
-/// Tensors of one element may differ in rank.
+/// Where all is one element, in whatever ranks, the runtime leaves the output the shape that it is stored with.
+fn as_stored(n: &Args) -> Option<Shape> {
+    let stored = recorded(n, 0);
+    let is_single = |shape: &Shape| shape.elements().get() == Some(1);
+    (is_single(&stored) && (0..3).all(|input| is_single(n.shape(input)))).then_some(stored)
+}
+
 fn select(n: &Args) -> Outcome<Shape> {
     common(n, 1..3).or_else(|_| broadcast::<3>(n))
 }
