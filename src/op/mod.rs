@@ -1,5 +1,6 @@
 //! What an op is to the engine, in any format.
 
+mod apply;
 pub mod args;
 mod attributes;
 mod backward;

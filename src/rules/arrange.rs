@@ -6,8 +6,10 @@ use super::small::{Index, picked};
 /// Axis `k` of the result is axis `order[k]` of `x`. Entries of the order may be unknown.
 pub fn transpose(x: &Fact, order: &[Dim]) -> Outcome<Fact> {
     let dims = ranked(&x.shape, order.len())?;
-    let source = |axis: &Dim| axis.get().map(|axis| axis_of(axis, dims.len())).transpose();
-    let sources = order.iter().map(source).collect::<Outcome<smallvec::SmallVec<[Option<usize>; 6]>>>()?;
+    let mut sources = smallvec::SmallVec::<[Option<usize>; 6]>::new();
+    for axis in order {
+        sources.push(axis.get().map(|axis| axis_of(axis, dims.len())).transpose()?);
+    }
     let shape = sources.iter().map(|source| source.map_or(ANY, |axis| dims[axis])).collect();
     Ok(picked(x, shape, |x, index| {
         let coordinate = |axis| Some(index[sources.iter().position(|&source| source == Some(axis))?]);

@@ -28,7 +28,7 @@ pub fn find(body: &Body) -> Vec<Gradient> {
     let mut roots = Roots { body, verdicts: HashMap::default() };
     let mut found = Vec::new();
     let mut others = Vec::new();
-    let mut last: Option<(&str, Option<Option<NodeId>>)> = None;
+    let mut last: Option<(&str, Scope)> = None;
     for node in body.edges.nodes() {
         let name = body.name(node);
         let Some(scope) = gradient_scope(name) else {
@@ -38,12 +38,12 @@ pub fn find(body: &Body) -> Vec<Gradient> {
         // The nodes of one scope stand together.
         let verdict = match last {
             Some((same, verdict)) if same == scope => verdict,
-            _ => roots.differentiated(scope),
+            _ => roots.judge(scope),
         };
         last = Some((scope, verdict));
         match verdict {
-            Some(of) => found.push(Gradient { node, of }),
-            None => others.push(node),
+            Scope::Gradient { of } => found.push(Gradient { node, of }),
+            Scope::Other => others.push(node),
         }
     }
     let proven: HashSet<&str> = roots.verdicts.into_iter().filter(|root| root.1).map(|root| root.0).collect();
@@ -85,6 +85,16 @@ fn is_default(root: &str) -> bool {
     without_number(leaf(root)) == DEFAULT_ROOT
 }
 
+/// What a scope that ends in `_grad` turns out to be.
+#[derive(Clone, Copy)]
+enum Scope {
+    /// With the node that it differentiates, if that is in this body.
+    Gradient {
+        of: Option<NodeId>,
+    },
+    Other,
+}
+
 struct Roots<'g> {
     body: &'g Body,
     /// Whether each scope that was tried has shown itself a root.
@@ -92,8 +102,7 @@ struct Roots<'g> {
 }
 
 impl<'g> Roots<'g> {
-    /// `None` if the scope is no gradient's; else the node that it differentiates, if that is in this body.
-    fn differentiated(&mut self, scope: &'g str) -> Option<Option<NodeId>> {
+    fn judge(&mut self, scope: &'g str) -> Scope {
         let body = self.body;
         let forward_node = |root: &str| {
             let node = body.names.find(&scope[root.len() + 1..])?;
@@ -109,10 +118,10 @@ impl<'g> Roots<'g> {
             };
             self.verdicts.insert(root, is_root);
             if is_root {
-                return Some(forward);
+                return Scope::Gradient { of: forward };
             }
         }
-        None
+        Scope::Other
     }
 
     fn has_seed(&self, root: &str) -> bool {

@@ -28,6 +28,9 @@ ran("BesselI0 BesselI1 BesselJ0 BesselJ1 BesselK0 BesselK0e BesselK1 BesselK1e B
 ran("Dawsn Expint FresnelCos FresnelSin Spence", X, flops=6)
 ran("IgammaGradA", X, [3], flops=6)
 ran("Mul", IMAGE, [1, 1, 3], renamed="Prelu", flops=288)
+for name in ("GatherTree", "Addons>GatherTree"):
+    # The result has the type and shape of the first input, the ids by step, example and beam.
+    ran("Identity", Const([[[1, 2]], [[3, 4]]]), renamed=name, flops=0)
 ran("_UnaryOpsComposition", X, op_names=["Relu", "Tanh"], flops=12)
 inferred("AccumulateNV2", (X, X, X), shape=X, flops=12)
 inferred("StochasticCastToInt", X, [1], [2], Tout=i32)

@@ -19,6 +19,7 @@ mod meta_graph;
 mod nodes;
 mod object_graph;
 mod opencv;
+mod reimport;
 mod tfjs;
 mod trace;
 mod xla_module;

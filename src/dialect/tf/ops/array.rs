@@ -74,18 +74,21 @@ fn fold_inverse_permutation(n: &Args, sizes: &[usize]) -> Option<Values> {
 /// Where each of some shapes starts when they are joined.
 fn concat_offset(n: &Args) -> Outcome<Facts> {
     let mut start = Dim::from(0);
-    let offset = |input| {
-        let fact = n.fact(input).without_values();
+    let mut offsets = Facts::new();
+    for input in 1..n.inputs.len() {
+        let offset = n.fact(input).without_values();
         let (Ok(sizes), Some(axis)) = (n.vector(input), n.scalar(0).get()) else {
             start = ANY;
-            return Ok(fact);
+            offsets.push(offset);
+            continue;
         };
         let axis = axis_of(axis, sizes.len())?;
-        let fact = fact.with_values((0..sizes.len()).map(|k| if k == axis { start.into() } else { Scalar::Int(0) }));
+        let mut corner = vec![Scalar::Int(0); sizes.len()];
+        corner[axis] = start.into();
+        offsets.push(offset.with_values(corner));
         start = start + sizes[axis];
-        Ok(fact)
-    };
-    (1..n.inputs.len()).map(offset).collect()
+    }
+    Ok(offsets)
 }
 
 pub fn concat(n: &Args, parts: std::ops::Range<usize>, axis_input: usize) -> Outcome<Fact> {

@@ -8,6 +8,7 @@ const BILINEAR: Cost =
     flops("9 per output element: three linear interpolations", |n| interpolated(n, Interpolation::Linear));
 const BICUBIC: Cost =
     flops("35 per output element: five sums of four products", |n| interpolated(n, Interpolation::Cubic));
+const AREA: Cost = flops("2 per input element + 2 per output element", |n| Ok((n.size(0) + n.out_size()) * 2));
 const SAMPLED: Cost = flops("9 per output element if bilinear, else 0", |n| {
     let is_nearest = n.text("method") == "nearest" || n.text("interpolation") == "NEAREST";
     interpolated(n, if is_nearest { Interpolation::Nearest } else { Interpolation::Linear })
@@ -28,21 +29,11 @@ pub const OPS: &[Op] = &[
     op("ExtractGlimpse ExtractGlimpseV2", resize, FREE),
     op("ResizeBilinear", resize, BILINEAR).typed(FLOAT32),
     op("ResizeBicubic", resize, BICUBIC).typed(FLOAT32),
-    op(
-        "ResizeArea ScaleAndTranslate",
-        resize,
-        flops("2 per input element + 2 per output element", |n| Ok((n.size(0) + n.out_size()) * 2)),
-    )
-    .typed(FLOAT32),
+    op("ResizeArea ScaleAndTranslate", resize, AREA).typed(FLOAT32),
     op("ResizeNearestNeighborGrad", resize, EACH_INPUT).gradient(),
     op("ResizeBilinearGrad", like::<1>, per_input!(8, 0, "four products, added up")).gradient(),
     op("ResizeBicubicGrad", like::<1>, per_input!(32, 0, "sixteen products, added up")).gradient(),
-    op(
-        "ScaleAndTranslateGrad",
-        like::<1>,
-        flops("2 per input element + 2 per output element", |n| Ok((n.size(0) + n.out_size()) * 2)),
-    )
-    .gradient(),
+    op("ScaleAndTranslateGrad", like::<1>, AREA).gradient(),
     op("CropAndResize", |n| Ok(shape![n.leading(1), ..n.vector_of(3, 2)?, n.fixed::<4>(0)?[3]]), SAMPLED)
         .typed(FLOAT32),
     op("CropAndResizeGradImage", spelled::<3>, per_input!(8, 0, "four products, added up")).gradient(),

@@ -5,17 +5,19 @@
 mod array;
 mod axis_numbers;
 mod collective;
-mod container;
 mod control;
 mod convolution;
 mod datasets;
 mod elementwise;
 mod gather;
 mod generate;
+mod heads;
 mod image;
 mod linalg;
+mod lists;
 mod matmul;
-mod nn;
+mod norm;
+mod optionals;
 mod parsing;
 mod pipeline;
 mod pooling;
@@ -29,12 +31,14 @@ mod sets;
 mod signal;
 mod slice;
 mod sparse;
+mod stores;
 mod strings;
 mod tables;
 #[cfg(test)]
 mod tests;
 mod text;
 pub mod tfprof;
+mod top_k;
 mod variable;
 mod window;
 mod xla;
@@ -46,7 +50,9 @@ use crate::op::{Catalog, Op};
 pub static CATALOG: Catalog = Catalog::new(&[
     ("array", array::OPS),
     ("collective", collective::OPS),
-    ("container", container::OPS),
+    ("container", lists::OPS),
+    ("container", optionals::OPS),
+    ("container", stores::OPS),
     ("control", control::OPS),
     ("convolution", convolution::OPS),
     ("elementwise", elementwise::OPS),
@@ -55,7 +61,9 @@ pub static CATALOG: Catalog = Catalog::new(&[
     ("image", image::OPS),
     ("linalg", linalg::OPS),
     ("matmul", matmul::OPS),
-    ("nn", nn::OPS),
+    ("nn", heads::OPS),
+    ("nn", norm::OPS),
+    ("nn", top_k::OPS),
     ("pipeline", datasets::OPS),
     ("pipeline", pipeline::OPS),
     ("pooling", pooling::OPS),

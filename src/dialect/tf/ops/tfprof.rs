@@ -18,7 +18,7 @@ pub fn flops(args: &Args, controls: usize, is_first_version: bool) -> Result<Cou
 }
 
 fn formula(n: &Args) -> Option<Formula> {
-    let is_nhwc = || matches!(n.text("data_format"), "" | "NHWC");
+    let is_nhwc = || super::is_nhwc(n.op, n.attrs);
     Some(match n.op {
         "Reciprocal" | "Square" | "Log" | "Neg" | "AssignAdd" | "AssignSub" | "BiasAdd" | "Mean" => |n| Ok(n.size(0)),
         "Rsqrt" => |n| Ok(n.size(0) * 2),
@@ -44,7 +44,7 @@ fn formula(n: &Args) -> Option<Formula> {
 }
 
 fn product(n: &Args, key: &str) -> Count {
-    n.ints(key).iter().fold(Count::from(1), |product, &size| product * Dim::from(size))
+    Count::product(&n.sizes(key))
 }
 
 fn convolution_gradient(n: &Args, image: &Shape, filter: Count) -> Outcome<Count> {

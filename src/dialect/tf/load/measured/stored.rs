@@ -8,6 +8,7 @@ use crate::base::edges::Port;
 use crate::base::error::Result;
 use crate::dialect::tf::variable_names::is_statistic;
 use crate::dialect::tf::{ops, proto};
+use crate::op::Role;
 use crate::profile::settings::Rules;
 use crate::profile::{Amount, Execution, Gap, LoggedOp, Profile, Reason, Row, Span, Tensor, Unknown, Weight};
 use crate::read::wire;
@@ -23,20 +24,7 @@ pub fn stored_profile(bytes: &[u8]) -> Result<Profile> {
     let (mut profile, mut rows) = (Profile::default(), BTreeMap::new());
     let mut frames = Frames::new(&stored.id_to_string);
     for (&key, node) in &stored.nodes {
-        let outputs = node
-            .output_shapes
-            .values()
-            .map(|shape| Tensor { dtype: DType::UNKNOWN, shape: stored_shape(&shape.int64_values) });
-        let runs = average_runs(node);
-        let row = Row {
-            runs,
-            float_ops: runs * float_ops(node),
-            weight: stored_weight(node).map(Box::new),
-            formula: "stored by tfprof",
-            is_channels_last: is_channels_last(node),
-            ..Row::default()
-        };
-        let Some(id) = profile.add_row(&node.name, &node.op, &node.canonical_device, outputs.collect(), row) else {
+        let Some(id) = profile.add_row(&node.name, &node.op, &node.canonical_device, outputs(node), row(node)) else {
             continue;
         };
         rows.insert(key, id);
@@ -60,6 +48,26 @@ pub fn stored_profile(bytes: &[u8]) -> Result<Profile> {
         .assumptions
         .push("FLOPs and shapes are as tfprof stored them; profile the graph itself for graphprof's own".into());
     Ok(profile)
+}
+
+fn outputs(node: &proto::StoredNode) -> Vec<Tensor> {
+    node.output_shapes.values().map(|shape| stored_tensor(&shape.int64_values)).collect()
+}
+
+fn stored_tensor(sizes: &[i64]) -> Tensor {
+    Tensor { dtype: DType::UNKNOWN, shape: stored_shape(sizes) }
+}
+
+fn row(node: &proto::StoredNode) -> Row {
+    let runs = average_runs(node);
+    Row {
+        runs,
+        float_ops: runs * float_ops(node),
+        weight: stored_weight(node).map(Box::new),
+        formula: "stored by tfprof",
+        is_channels_last: is_channels_last(node),
+        ..Row::default()
+    }
 }
 
 /// tfprof stores 0 for a product whose shapes it does not know.
@@ -97,24 +105,23 @@ fn stored_weight(node: &proto::StoredNode) -> Option<Weight> {
         false if is_statistic(&node.name) => Reason::NormStatistic,
         false => Reason::Stored,
     };
-    let tensor = Tensor { dtype: DType::UNKNOWN, shape: stored_shape(&node.shape) };
-    matches!(node.op.as_str(), "Variable" | "VariableV2" | "VarHandleOp")
-        .then(|| Weight::new(reason.class(), tensor, reason))
+    let is_variable = ops::find(&node.op).role == Role::Variable;
+    is_variable.then(|| Weight::new(reason.class(), stored_tensor(&node.shape), reason))
+}
+
+fn spans(by_device: &BTreeMap<String, proto::StoredTimes>, on_accelerator: bool) -> Vec<Span> {
+    let mut spans = Vec::new();
+    for (device, times) in by_device {
+        for pair in &times.times {
+            if let [start, micros, ..] = pair.int64_values[..] {
+                spans.push(Span { device: device.clone(), start, micros: unsigned(micros), on_accelerator });
+            }
+        }
+    }
+    spans
 }
 
 fn stored_execution(step: &proto::StoredStep) -> Execution {
-    let spans = |by_device: &BTreeMap<String, proto::StoredTimes>, on_accelerator| -> Vec<Span> {
-        let span = |device: &String, pair: &proto::Tuple| match pair.int64_values[..] {
-            [start, micros, ..] => {
-                Some(Span { device: device.clone(), start, micros: unsigned(micros), on_accelerator })
-            }
-            _ => None,
-        };
-        by_device
-            .iter()
-            .flat_map(|(device, times)| times.times.iter().filter_map(move |pair| span(device, pair)))
-            .collect()
-    };
     let memory = |figure: fn(&proto::StoredMemory) -> i64| total(step.memory_execs.iter().map(figure));
     Execution {
         runs: unsigned(step.run_count),

@@ -3,7 +3,11 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use crate::base::names::leaf;
 use crate::dialect::tf::proto;
+
+/// Characters from which a function's name is cut short.
+const LONG_FUNCTION: usize = 20;
 
 pub fn unsigned(value: i64) -> u64 {
     value.try_into().unwrap_or(0)
@@ -25,21 +29,27 @@ impl<'a> Frames<'a> {
     }
 
     pub fn trace(&mut self, code: Option<&proto::CodeDef>) -> Vec<Arc<str>> {
-        const LONG_FUNCTION: usize = 20;
-        let frame = |frame: &proto::CodeFrame| {
-            let text = |inline: &String, id| {
-                if inline.is_empty() { self.strings.get(&id).cloned().unwrap_or_default() } else { inline.clone() }
-            };
-            let (file, mut function) = (text(&frame.file, frame.file_id), text(&frame.function, frame.function_id));
-            if function.chars().count() >= LONG_FUNCTION {
-                function = function.chars().take(LONG_FUNCTION - 3).chain("...".chars()).collect();
-            }
-            let name: Arc<str> = format!("{}:{}:{function}", crate::base::names::leaf(&file), frame.lineno).into();
-            self.known.get(&name).cloned().unwrap_or_else(|| {
-                self.known.insert(name.clone());
-                name
-            })
-        };
-        code.into_iter().flat_map(|code| &code.traces).map(frame).collect()
+        let frames = code.into_iter().flat_map(|code| &code.traces);
+        frames.map(|frame| self.shared(&self.name(frame))).collect()
+    }
+
+    fn name(&self, frame: &proto::CodeFrame) -> String {
+        let file = leaf(self.text(&frame.file, frame.file_id));
+        let mut function = self.text(&frame.function, frame.function_id).to_owned();
+        if function.chars().count() >= LONG_FUNCTION {
+            function = function.chars().take(LONG_FUNCTION - 3).chain("...".chars()).collect();
+        }
+        format!("{file}:{}:{function}", frame.lineno)
+    }
+
+    /// A frame holds a text itself, or else its id.
+    fn text<'t>(&'t self, inline: &'t str, id: i64) -> &'t str {
+        if inline.is_empty() { self.strings.get(&id).map_or("", String::as_str) } else { inline }
+    }
+
+    fn shared(&mut self, name: &str) -> Arc<str> {
+        let shared = self.known.get(name).cloned().unwrap_or_else(|| name.into());
+        self.known.insert(shared.clone());
+        shared
     }
 }

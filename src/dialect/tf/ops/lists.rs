@@ -1,4 +1,4 @@
-//! TensorLists, TensorArrays, stacks and optionals: what loops and branches keep tensors in.
+//! TensorLists, in which loops keep a tensor for each trip.
 
 use super::prelude::*;
 use crate::rules::generate::integers;
@@ -56,61 +56,15 @@ pub const OPS: &[Op] = &[
         .fold(|n, _| Some(smallvec![contents(n).length.into()]))
         .role(Role::ShapeOnly),
     facts("TensorListElementShape", element_shape, FREE).role(Role::ShapeOnly),
-    facts("TensorArrayV3", |n| Ok(smallvec![array(n), FLOW]), FREE).outputs(&[out("handle"), out("flow")]),
-    facts("TensorArrayV2", |n| Ok(smallvec![array(n)]), FREE),
-    // The gradients have the shapes of the elements, so one store serves both arrays.
-    facts("TensorArrayGradV3", |n| Ok(smallvec![n.fact(0).clone(), FLOW]), FREE)
-        .outputs(&[out("grad_handle"), out("flow_out")]),
-    facts("TensorArrayGradV2", forward, FREE),
-    facts("TensorArrayWriteV3 TensorArrayWriteV2", |n| write(n, n.scalar(1) + 1, &n.fact(2).without_values()), FREE)
-        .role(Role::Put(2)),
-    facts("TensorArrayScatterV3 TensorArrayScatterV2", |n| write(n, rows_needed(n, 1), &row(n, 2)), FREE)
-        .role(Role::Put(2)),
-    facts("TensorArraySplitV3 TensorArraySplitV2", |n| write(n, n.leading(2), &piece(n, 1, 2)), FREE)
-        .role(Role::Put(1)),
-    facts(
-        "TensorArrayReadV3 TensorArrayReadV2 StackPop StackPopV2",
-        |n| Ok(smallvec![element(n, Shape::UNKNOWN)]),
-        FREE,
-    )
-    .role(Role::Take),
-    op(
-        "TensorArrayGatherV3 TensorArrayGatherV2",
-        |n| stacked(n.leading(1), element(n, n.shape_attr("element_shape"))),
-        FREE,
-    ),
-    multi(
-        "TensorArrayConcatV3 TensorArrayConcatV2",
-        &[out("value"), out("lengths").typed(INT64)],
-        |n| joined(n, Shape::UNKNOWN),
-        FREE,
-    ),
-    facts("TensorArrayCloseV3 TensorArrayCloseV2 StackClose StackCloseV2", nothing, FREE),
-    facts("Stack StackV2", |n| Ok(smallvec![create(n, List::new(ANY, Shape::UNKNOWN))]), FREE),
-    facts("StackPush StackPushV2", |n| write(n, ANY, n.fact(1)).and(Ok(smallvec![n.fact(1).clone()])), FREE)
-        .role(Role::Put(1)),
-    facts("OptionalFromValue", optional, FREE).role(Role::Alias),
-    facts("OptionalNone", |_| Ok(smallvec![Fact::handle(DType::VARIANT, Content::Absent)]), FREE),
-    facts("OptionalGetValue", optional_value, FREE).role(Role::Take),
-    op("OptionalHasValue", scalar, FREE).typed(BOOL),
     op("TensorListConcatLists TensorListPushBackBatch", like::<0>, FREE).typed(VARIANT),
-    facts(
-        "TensorArrayGradWithShape",
-        |n| Ok(smallvec![create(n, List::new(contents(n).length, Shape::UNKNOWN)), FLOW]),
-        FREE,
-    )
-    .outputs(&[out("grad_handle"), out("flow_out")]),
 ];
-
-/// The scalar that orders the ops on a TensorArray.
-const FLOW: Fact = Fact { dtype: DType::F32, shape: SCALAR, content: Content::Unknown };
 
 fn list(list: List) -> Outcome<Facts> {
     Ok(smallvec![Fact::list(list)])
 }
 
 /// The list that input 0 is, or that it is a handle to.
-fn contents(n: &Args) -> List {
+pub fn contents(n: &Args) -> List {
     let known = match &n.fact(0).content {
         Content::List(list) => Some(List::clone(list)),
         Content::Store(key) => n.stores.and_then(|(stores, _)| stores.borrow().get(key).cloned()),
@@ -119,28 +73,28 @@ fn contents(n: &Args) -> List {
     known.unwrap_or(List::new(ANY, Shape::UNKNOWN))
 }
 
-fn element(n: &Args, hint: Shape) -> Fact {
+pub fn element(n: &Args, hint: Shape) -> Fact {
     let dtype =
         ["element_dtype", "elem_type"].into_iter().find_map(|key| n.attrs.dtype(key)).unwrap_or_else(|| n.dtype());
     let element = contents(n).element(dtype);
     Fact { shape: element.shape.refined(&hint), ..element }
 }
 
-fn row(n: &Args, input: usize) -> Fact {
+pub fn row(n: &Args, input: usize) -> Fact {
     Fact::new(n.fact(input).dtype, n.after(input, 1).map_or(Shape::UNKNOWN, Shape::from))
 }
 
 /// One of the parts that an input is split into.
-fn piece(n: &Args, input: usize, lengths_input: usize) -> Fact {
+pub fn piece(n: &Args, input: usize, lengths_input: usize) -> Fact {
     let length = n.vector(lengths_input).ok().and_then(|lengths| lengths.into_iter().reduce(Dim::widened));
     Fact::new(n.fact(input).dtype, n.shape(input).with_leading(length.unwrap_or(ANY)))
 }
 
-fn rows_needed(n: &Args, indices_input: usize) -> Dim {
+pub fn rows_needed(n: &Args, indices_input: usize) -> Dim {
     n.vector(indices_input).map_or(ANY, |indices| indices.into_iter().fold(Dim::from(-1), Dim::max) + 1)
 }
 
-fn grown(list: &List, needed: Dim) -> List {
+pub fn grown(list: &List, needed: Dim) -> List {
     list.with_length(list.length.max(needed))
 }
 
@@ -159,7 +113,7 @@ fn pop_back(n: &Args) -> Outcome<Facts> {
     Ok(smallvec![Fact::list(contents(n).with_length((contents(n).length - 1).max(0))), element(n, n.spelled_partly(1))])
 }
 
-fn stacked(length: Dim, element: Fact) -> Outcome<Shape> {
+pub fn stacked(length: Dim, element: Fact) -> Outcome<Shape> {
     Ok(shape![length, ..element.shape.dims().ok_or(Stop::Unknown)?])
 }
 
@@ -167,7 +121,7 @@ fn stack(n: &Args) -> Outcome<Shape> {
     stacked(contents(n).length.or(Dim::declared(n.int_or("num_elements", -1))), element(n, n.spelled_partly(1)))
 }
 
-fn joined(n: &Args, hint: Shape) -> Outcome<Vec<Shape>> {
+pub fn joined(n: &Args, hint: Shape) -> Outcome<Vec<Shape>> {
     let (length, element) = (contents(n).length, element(n, hint).shape);
     Ok(vec![element.with_leading(element.leading().unwrap_or(ANY) * length), shape![length]])
 }
@@ -175,39 +129,4 @@ fn joined(n: &Args, hint: Shape) -> Outcome<Vec<Shape>> {
 fn element_shape(n: &Args) -> Outcome<Facts> {
     let dtype = n.attrs.dtype("shape_type").unwrap_or(DType::I32);
     Ok(smallvec![integers(dtype, element(n, Shape::UNKNOWN).shape.dims().ok_or(Stop::Unknown)?)])
-}
-
-fn create(n: &Args, list: List) -> Fact {
-    let content = n.stores.map_or(Content::Unknown, |(stores, key)| {
-        stores.borrow_mut().insert(key, list);
-        Content::Store(key)
-    });
-    Fact { dtype: DType::RESOURCE, shape: shape![2], content }
-}
-
-fn array(n: &Args) -> Fact {
-    let list = List::new(n.scalar(0), n.shape_attr("element_shape"));
-    create(n, List { grows: n.flag("dynamic_size"), ..list })
-}
-
-fn write(n: &Args, rows_needed: Dim, element: &Fact) -> Outcome<Facts> {
-    if let (Content::Store(key), Some((stores, _))) = (&n.fact(0).content, n.stores) {
-        let written = contents(n).with_element(element);
-        stores.borrow_mut().insert(*key, if written.grows { grown(&written, rows_needed) } else { written });
-    }
-    Ok(smallvec![FLOW])
-}
-
-fn optional(n: &Args) -> Outcome<Facts> {
-    Ok(smallvec![Fact::handle(
-        DType::VARIANT,
-        Content::Holds(n.inputs.iter().map(|input| input.contained()).collect())
-    )])
-}
-
-fn optional_value(n: &Args) -> Outcome<Facts> {
-    let declared = super::pipeline::declared(n, "output_types", "output_shapes");
-    let held = n.fact(0).held();
-    let refined = |(held, declared): (&Fact, Fact)| Fact { shape: held.shape.refined(&declared.shape), ..held.clone() };
-    Ok(if held.len() == declared.len() { held.iter().zip(declared).map(refined).collect() } else { declared })
 }
