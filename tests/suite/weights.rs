@@ -133,3 +133,16 @@ fn damaged_keras_metadata_matters_only_where_it_is_needed() {
     let whole = traced.json("params saved_model.pb");
     assert_eq!(traced.with("keras_metadata.pb", damaged).json("params saved_model.pb"), whole);
 }
+
+#[test]
+fn the_first_variable_op_writes_an_unknown_shape_as_a_scalar() {
+    let with_record = |recorded: &str| {
+        let attrs = attr("dtype", "type: DT_FLOAT") + &attr("shape", "shape {}");
+        let weight = node("w", "Variable", &[], &(attrs + &attr("_output_shapes", &format!("list {{ {recorded} }}"))));
+        let model = graph(&[input("x", &[1, 4]), weight, op("y", "Mul", &["x", "w"])]);
+        Folder::with_graph(&model).json("params")["totals"]["params_at_most"].clone()
+    };
+    assert_eq!(with_record("shape {}"), 1);
+    assert_eq!(with_record("shape { dim { size: 4 } }"), 4);
+    assert!(with_record("shape { unknown_rank: true }").is_null());
+}

@@ -14,7 +14,8 @@ macro_rules! optimizer {
 const UPDATED: &[Slot] = &[Data, OptimizerState, OptimizerState, OptimizerState];
 
 pub const OPS: &[Op] = &[
-    op("Variable VariableV2", |n| Ok(n.shape_attr("shape")), FREE).role(Role::Variable),
+    op("Variable", first_variable, FREE).role(Role::Variable),
+    op("VariableV2", |n| Ok(n.shape_attr("shape")), FREE).role(Role::Variable),
     facts("VarHandleOp", holder, FREE).role(Role::Variable),
     op("TemporaryVariable", |n| Ok(n.shape_attr("shape")), FREE),
     op("ReadVariableOp DestroyTemporaryVariable", like::<0>, FREE).role(Role::Read),
@@ -80,6 +81,14 @@ pub const OPS: &[Op] = &[
     optimizer!("ApplyFtrl ResourceApplyFtrl SparseApplyFtrl ResourceSparseApplyFtrl", 17, 2),
     optimizer!("ApplyFtrlV2 ResourceApplyFtrlV2 SparseApplyFtrlV2 ResourceSparseApplyFtrlV2", 19, 2),
 ];
+
+/// The first version writes an unknown shape as it writes a scalar, and only a recorded shape tells them apart.
+fn first_variable(n: &Args) -> Outcome<Shape> {
+    match (n.shape_attr("shape"), n.attrs.shapes("_output_shapes")) {
+        (shape, [recorded]) if shape == SCALAR => Ok(recorded.clone()),
+        (shape, _) => Ok(shape),
+    }
+}
 
 /// A handle to a tensor whose type and shape attributes give.
 pub fn holder(n: &Args) -> Outcome<Facts> {
