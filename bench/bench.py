@@ -4,6 +4,7 @@ The models come from the conformance suite beside the checkout. Memory is measur
 """
 
 import json
+import os
 import shlex
 import statistics
 import subprocess
@@ -14,6 +15,7 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 import synthetic
+import synthetic_binary
 
 import graphprof
 
@@ -42,9 +44,16 @@ def median_time(work: Callable[[], object]) -> float:
 
 
 def process_time(command: Sequence[str | Path]) -> float:
-    return median_time(
-        lambda: subprocess.run(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=True)
-    )
+    """Without `subprocess`, whose own work would be a tenth of a short run."""
+    silenced = [(os.POSIX_SPAWN_OPEN, stream, os.devnull, os.O_WRONLY, 0) for stream in (1, 2)]
+    environment = dict(os.environb)
+
+    def run() -> None:
+        _, status = os.waitpid(os.posix_spawn(command[0], list(command), environment, file_actions=silenced), 0)
+        if status:
+            sys.exit(f"{shlex.join(map(str, command))} failed")
+
+    return median_time(run)
 
 
 def run_once(command: Sequence[str | Path]) -> tuple[str, float]:
@@ -172,26 +181,36 @@ def python_time(model: object) -> float:
     return median_time(lambda: graphprof.profile(model))
 
 
+def on_contents(command: str, contents: bytes | Iterator[str]) -> tuple[float, float]:
+    with tempfile.NamedTemporaryFile() as file:
+        file.write(contents if isinstance(contents, bytes) else "\n".join(contents).encode())
+        file.flush()
+        return ours(command, file.name)
+
+
+def floor() -> Table:
+    yield ["whole process", "time"]
+    yield ["`true`", ms(process_time(["/usr/bin/true"]))]
+    yield ["`graphprof --version`", ms(ours("--version")[0])]
+    yield ["`flops` of a TensorFlow graph of one op", ms(on_contents("flops", synthetic.nodes(1))[0])]
+    yield ["summary of an ONNX model of one op", ms(on_contents("summary", synthetic_binary.onnx_nodes(1))[0])]
+
+
 def scaling() -> Table:
     yield ["what grows", "from", "to", "time", "grows", "memory", "grows"]
-    for lines, command, *sizes in synthetic.CASES:
-        results = []
-        for count in sizes:
-            with tempfile.NamedTemporaryFile("w") as file:
-                print(*lines(count), sep="\n", file=file, flush=True)
-                results.append(ours(command, file.name))
-        (short, little), (long, much) = results
-        name, counts = lines.__name__.replace("_", " "), [f"{count:,}" for count in sizes]
+    for make, command, *sizes in [*synthetic.CASES, *synthetic_binary.CASES]:
+        (short, little), (long, much) = (on_contents(command, make(count)) for count in sizes)
+        name, counts = make.__name__.replace("_", " "), [f"{count:,}" for count in sizes]
         yield [name, *counts, ms(long), f"{long / short:.1f}×", f"{much:.0f} MB", f"{much / little:.1f}×"]
 
 
 def main() -> None:
-    tables = {table.__name__: table for table in (models, formats, peers, commands, interfaces, scaling)}
+    tables = {table.__name__: table for table in (models, formats, peers, commands, interfaces, floor, scaling)}
     wanted = sys.argv[1:] or list(tables)
     if unknown := set(wanted) - set(tables):
         sys.exit(f"no table is named {unknown.pop()}; name some of {', '.join(tables)}")
-    if wanted != ["scaling"] and not CHECK.exists():
-        sys.exit(f"the models come from {CHECK}, which is missing; `bench/run scaling` needs none")
+    if set(wanted) - {"floor", "scaling"} and not CHECK.exists():
+        sys.exit(f"the models come from {CHECK}, which is missing; `bench/run floor scaling` needs none")
     for name in wanted:
         rows = tables[name]()
         heading = next(rows)
