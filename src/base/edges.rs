@@ -54,7 +54,8 @@ fn part<'a, T>(pool: &'a [T], span: &Range<u32>) -> &'a [T] {
 
 fn append<T: Copy>(pool: &mut Vec<T>, items: &[T]) -> Range<u32> {
     let start = pool.len() as u32;
-    pool.extend_from_slice(items);
+    // Most lists are too short to be worth a call to memcpy.
+    items.iter().for_each(|&item| pool.push(item));
     start..pool.len() as u32
 }
 
@@ -226,6 +227,7 @@ impl FromIterator<bool> for NodeSet {
 }
 
 impl VisitMap<NodeId> for NodeSet {
+    #[inline]
     fn visit(&mut self, node: NodeId) -> bool {
         !self.0.put(node as usize)
     }
@@ -258,21 +260,37 @@ impl Visitable for Edges {
     }
 }
 
-type Nodes<'a> = std::iter::Copied<std::slice::Iter<'a, NodeId>>;
-type Producers<'a> = std::iter::Map<std::slice::Iter<'a, Port>, fn(&Port) -> NodeId>;
+/// The sources of one node, as a traversal sees them.
+pub struct Neighbors<'a> {
+    inputs: std::slice::Iter<'a, Port>,
+    controls: std::slice::Iter<'a, NodeId>,
+    shared: Option<NodeId>,
+}
+
+impl Iterator for Neighbors<'_> {
+    type Item = NodeId;
+
+    #[inline]
+    fn next(&mut self) -> Option<NodeId> {
+        match self.inputs.next() {
+            Some(port) => Some(port.node),
+            None => self.controls.next().copied().or_else(|| self.shared.take()),
+        }
+    }
+}
 
 /// To a traversal, a shared list is a node of its own, numbered after the real ones. So it is walked once.
 impl<'a> IntoNeighbors for &'a Edges {
-    type Neighbors = std::iter::Chain<std::iter::Chain<Producers<'a>, Nodes<'a>>, std::option::IntoIter<NodeId>>;
+    type Neighbors = Neighbors<'a>;
 
-    fn neighbors(self, node: NodeId) -> Self::Neighbors {
+    #[inline(always)]
+    fn neighbors(self, node: NodeId) -> Neighbors<'a> {
         let (inputs, controls, shared) = match self.spans.get(node as usize) {
             Some(spans) => {
                 (&spans.inputs, &spans.controls, spans.shared.map(|shared| self.len() as NodeId + shared.list))
             }
             None => (&(0..0), &self.shared_lists[node as usize - self.len()], None),
         };
-        let producers: Producers = part(&self.inputs, inputs).iter().map(|port| port.node);
-        producers.chain(part(&self.controls, controls).iter().copied()).chain(shared)
+        Neighbors { inputs: part(&self.inputs, inputs).iter(), controls: part(&self.controls, controls).iter(), shared }
     }
 }

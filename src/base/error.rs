@@ -2,9 +2,13 @@ use std::fmt::{self, Display};
 
 /// Why a model could not be read, profiled or reported. The message names the place and the remedy.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Error {
+pub struct Error(Box<Details>);
+
+/// Boxed, so that a `Result` stays small in the loops that read a file.
+#[derive(Debug, Clone, PartialEq, Eq)]
+struct Details {
     message: String,
-    unmatched: Option<Box<Unmatched>>,
+    unmatched: Option<Unmatched>,
 }
 
 /// What a setting names, and a model lacks. That is no fault where another model in the same command has it.
@@ -20,27 +24,30 @@ pub(crate) enum Unmatched {
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 impl Error {
+    #[cold]
     pub(crate) fn new(message: impl Display) -> Self {
-        Self { message: message.to_string(), unmatched: None }
+        Self(Box::new(Details { message: message.to_string(), unmatched: None }))
     }
 
     /// Puts the file or node at fault before the message.
-    pub(crate) fn at(self, place: impl Display) -> Self {
-        Self { message: format!("{place}: {}", self.message), ..self }
+    pub(crate) fn at(mut self, place: impl Display) -> Self {
+        self.0.message = format!("{place}: {}", self.0.message);
+        self
     }
 
-    pub(crate) fn lacking(self, unmatched: Unmatched) -> Self {
-        Self { unmatched: Some(Box::new(unmatched)), ..self }
+    pub(crate) fn lacking(mut self, unmatched: Unmatched) -> Self {
+        self.0.unmatched = Some(unmatched);
+        self
     }
 
     pub(crate) fn unmatched(&self) -> Option<&Unmatched> {
-        self.unmatched.as_deref()
+        self.0.unmatched.as_ref()
     }
 }
 
 impl Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.message)
+        f.write_str(&self.0.message)
     }
 }
 

@@ -1,30 +1,45 @@
 //! Distinct strings, numbered in order of arrival and kept in one buffer.
 
 use std::cmp::Ordering;
-use std::hash::BuildHasher;
+use std::hash::{BuildHasher, Hasher};
 use std::path::Path;
 
+use foldhash::HashMap;
 use foldhash::fast::RandomState;
 use hashbrown::HashTable;
+use memchr::memmem::Finder;
 
 #[derive(Clone, Default, Debug)]
 pub struct Names {
     text: String,
-    /// Where each name ends in `text`, and its hash, so that growing the table reads no text.
-    entries: Vec<(usize, u64)>,
-    table: HashTable<u32>,
+    /// Where each name ends in `text`.
+    ends: Vec<usize>,
+    table: HashTable<Slot>,
     hasher: RandomState,
+}
+
+/// It has the name's hash, so that neither growing the table nor a near miss reads the text.
+#[derive(Clone, Copy, Debug)]
+struct Slot {
+    id: u32,
+    hash: u32,
+}
+
+/// The table takes a place from a hash's lowest bits, and a tag from its highest.
+fn widened(hash: u32) -> u64 {
+    u64::from(hash) << 32 | u64::from(hash)
 }
 
 impl Names {
     pub fn len(&self) -> usize {
-        self.entries.len()
+        self.ends.len()
     }
 
     pub fn text_len(&self) -> usize {
         self.text.len()
     }
 
+    #[inline]
     pub fn get(&self, id: u32) -> &str {
         &self.text[self.span(id)]
     }
@@ -34,40 +49,92 @@ impl Names {
     }
 
     pub fn find(&self, name: &str) -> Option<u32> {
-        self.find_hashed(name.as_bytes(), self.hasher.hash_one(name.as_bytes()))
+        self.find_hashed(name.as_bytes(), self.hash(name.as_bytes()))
+    }
+
+    /// Each name that holds `part`, in order, with the place where it first does. One search covers all the names.
+    pub fn containing(&self, part: &str) -> impl Iterator<Item = (u32, usize)> {
+        let (finder, mut id) = (Finder::new(part), 0);
+        std::iter::from_fn(move || {
+            while id < self.len() as u32 {
+                let from = self.span(id).start;
+                let found = from + finder.find(&self.text.as_bytes()[from..])?;
+                id += self.ends[id as usize..].iter().take_while(|&&end| end <= found).count() as u32;
+                let span = self.span(id);
+                id += 1;
+                if found + part.len() <= span.end {
+                    return Some((id - 1, found - span.start));
+                }
+            }
+            None
+        })
     }
 
     pub fn intern(&mut self, name: &str) -> u32 {
-        let hash = self.hasher.hash_one(name.as_bytes());
+        let hash = self.hash(name.as_bytes());
         self.find_hashed(name.as_bytes(), hash).unwrap_or_else(|| self.push(name, hash))
     }
 
     /// Like [`Self::intern`], checking for UTF-8 only when the name is new.
-    pub fn intern_bytes(&mut self, name: &[u8]) -> Result<u32, std::str::Utf8Error> {
-        let hash = self.hasher.hash_one(name);
+    #[inline]
+    pub fn intern_bytes(&mut self, name: &[u8]) -> Result<u32, simdutf8::basic::Utf8Error> {
+        let hash = self.hash(name);
         match self.find_hashed(name, hash) {
             Some(id) => Ok(id),
-            None => Ok(self.push(std::str::from_utf8(name)?, hash)),
+            None => Ok(self.push(simdutf8::basic::from_utf8(name)?, hash)),
         }
     }
 
+    /// Makes room for this many more names.
+    pub fn reserve(&mut self, names: usize) {
+        self.ends.reserve(names);
+        self.table.reserve(names, |slot| widened(slot.hash));
+    }
+
+    #[inline]
     fn span(&self, id: u32) -> std::ops::Range<usize> {
         let id = id as usize;
-        (if id == 0 { 0 } else { self.entries[id - 1].0 })..self.entries[id].0
+        (if id == 0 { 0 } else { self.ends[id - 1] })..self.ends[id]
     }
 
-    fn find_hashed(&self, name: &[u8], hash: u64) -> Option<u32> {
+    #[inline]
+    fn hash(&self, name: &[u8]) -> u32 {
+        let mut hasher = self.hasher.build_hasher();
+        hasher.write(name);
+        hasher.finish() as u32
+    }
+
+    #[inline]
+    fn find_hashed(&self, name: &[u8], hash: u32) -> Option<u32> {
         // Most nodes have the empty device name, and memcmp is slow on an empty string's dangling pointer.
         let is_same = |known: &[u8]| if name.is_empty() { known.is_empty() } else { known == name };
-        self.table.find(hash, |&id| is_same(&self.text.as_bytes()[self.span(id)])).copied()
+        let is_wanted = |slot: &Slot| slot.hash == hash && is_same(&self.text.as_bytes()[self.span(slot.id)]);
+        self.table.find(widened(hash), is_wanted).map(|slot| slot.id)
     }
 
-    fn push(&mut self, name: &str, hash: u64) -> u32 {
-        let id = self.entries.len() as u32;
+    fn push(&mut self, name: &str, hash: u32) -> u32 {
+        let id = self.len() as u32;
         self.text.push_str(name);
-        self.entries.push((self.text.len(), hash));
-        self.table.insert_unique(hash, id, |&id| self.entries[id as usize].1);
+        self.ends.push(self.text.len());
+        self.table.insert_unique(widened(hash), Slot { id, hash }, |slot| widened(slot.hash));
         id
+    }
+}
+
+/// How often each name has been asked for, of those that were asked for again.
+#[derive(Default)]
+pub struct Namesakes(HashMap<u32, u32>);
+
+impl Namesakes {
+    /// Adds a name. If it is taken, the new one has `mark` and a number after it, as in `dense~2`.
+    pub fn add(&mut self, names: &mut Names, name: &str, mark: char) -> u32 {
+        let fresh = names.len() as u32;
+        let taken = names.intern(name);
+        while names.len() as u32 == fresh {
+            let count = self.0.entry(taken).and_modify(|count| *count += 1).or_insert(2);
+            names.intern(&format!("{name}{mark}{count}"));
+        }
+        fresh
     }
 }
 
@@ -79,7 +146,14 @@ pub fn without_number(name: &str) -> &str {
 
 /// What follows the last slash.
 pub fn leaf(name: &str) -> &str {
-    name.rsplit_once('/').map_or(name, |(_, leaf)| leaf)
+    split_leaf(name).map_or(name, |(_, leaf)| leaf)
+}
+
+/// What precedes the last slash, and what follows it.
+#[inline]
+pub fn split_leaf(name: &str) -> Option<(&str, &str)> {
+    let slash = name.bytes().rposition(|byte| byte == b'/')?;
+    Some((&name[..slash], &name[slash + 1..]))
 }
 
 /// Puts `layer_2` before `layer_10`.
@@ -119,6 +193,15 @@ pub fn of_model(path: &Path) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_part_is_found_within_names_and_never_across_them() {
+        let mut names = Names::default();
+        for name in ["xa", "", "aa", "b", "baaa", "a"] {
+            names.intern(name);
+        }
+        assert_eq!(names.containing("aa").collect::<Vec<_>>(), [(2, 0), (4, 1)]);
+    }
 
     #[test]
     fn numbers_in_names_sort_by_value() {

@@ -15,10 +15,26 @@ pub fn grouped(value: u128) -> String {
 
 /// tfprof's short form: an integer under 1000, or else two decimals in the largest unit that fits.
 pub fn scaled(value: u128, units: &[&str]) -> String {
-    let step = (1..units.len()).rfind(|&step| value >= 1000_u128.pow(step as u32));
+    let step = (1..units.len()).take_while(|&step| value >= 1000_u128.pow(step as u32)).count();
+    let mut text = String::with_capacity(16);
     match step {
-        None => format!("{value}{}", units[0]),
-        Some(step) => format!("{:.2}{}", value as f64 / 1000_f64.powi(step as i32), units[step]),
+        0 => text.push_str(itoa::Buffer::new().format(value)),
+        _ => push_ratio(&mut text, value, 1000_u64.pow(step as u32)),
+    }
+    text + units[step]
+}
+
+/// With two decimals, as printf rounds the ratio of two floats. Integers agree with it but on a tie, and are faster.
+fn push_ratio(text: &mut String, value: u128, unit: u64) {
+    let hundredth = unit / 100;
+    match u64::try_from(value) {
+        Ok(value) if value < 1 << 50 && value % hundredth != hundredth / 2 => {
+            let hundredths = (value + hundredth / 2) / hundredth;
+            text.push_str(itoa::Buffer::new().format(hundredths / 100));
+            text.push('.');
+            text.extend([hundredths / 10 % 10, hundredths % 10].map(|digit| char::from(b'0' + digit as u8)));
+        }
+        _ => text.push_str(&format!("{:.2}", value as f64 / unit as f64)),
     }
 }
 
@@ -109,6 +125,13 @@ mod tests {
     fn the_unit_is_chosen_before_rounding() {
         assert_eq!(scaled(999_999, &["", "k", "m", "b"]), "1000.00k");
         assert_eq!(scaled(999, &["", "k"]), "999");
+    }
+
+    #[test]
+    fn a_ratio_is_rounded_as_floats_are() {
+        for value in (1_000..20_000).chain([1_004_999, 1_005_000, 1_005_001, u128::MAX]) {
+            assert_eq!(scaled(value, &["", "k"]), format!("{:.2}k", value as f64 / 1e3));
+        }
     }
 
     #[test]

@@ -1,4 +1,5 @@
 use std::ops::Range;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
 
 use foldhash::HashMap;
@@ -35,7 +36,8 @@ pub struct Body {
     pub dialect: &'static str,
     /// The version of that dialect's ops.
     pub version: i64,
-    pub names: Names,
+    /// Shared with the profiles made of it.
+    pub names: Arc<Names>,
     pub ops: Names,
     pub devices: Names,
     pub edges: Edges,
@@ -103,6 +105,12 @@ pub struct BodyBuilder {
 }
 
 impl BodyBuilder {
+    /// Makes room for this many more nodes.
+    pub fn reserve(&mut self, nodes: usize) {
+        self.names.reserve(nodes);
+        self.nodes.reserve(nodes);
+    }
+
     pub fn add_attr(&mut self, key: &str, value: Attr) -> u32 {
         self.attr_pool.push((key.into(), value));
         self.attr_pool.len() as u32 - 1
@@ -140,7 +148,9 @@ impl BodyBuilder {
     pub fn set_layer(&mut self, node: NodeId, layer: &str) {
         let ids = &mut self.labels.layer_ids;
         ids.resize(ids.len().max(node as usize + 1), None);
-        ids[node as usize] = Some(self.labels.layers.intern(layer));
+        // Neighbours are mostly in one layer.
+        let before = ids[..node as usize].last().copied().flatten().filter(|&id| self.labels.layers.get(id) == layer);
+        ids[node as usize] = before.or_else(|| Some(self.labels.layers.intern(layer)));
     }
 
     /// What a node reads in place of an optional operand that it leaves out.
@@ -169,6 +179,7 @@ impl BodyBuilder {
         }
         let Self { names, ops, devices, edges, weights, nodes, attr_ids, attr_pool, labels } = self;
         let (id, nodes) = (NEXT_ID.fetch_add(1, Ordering::Relaxed), nodes.into_iter().map_while(|node| node).collect());
+        let names = Arc::new(names);
         Ok(Body { id, dialect, version, names, ops, devices, edges, weights, nodes, attr_ids, attr_pool, labels })
     }
 }

@@ -127,8 +127,11 @@ impl<'g> Activation<'g> {
         self.outputs(port.node).get(port.index as usize).unwrap_or(&UNKNOWN)
     }
 
+    #[inline]
     pub fn inputs(&self, node: NodeId) -> SmallVec<[&Fact; 6]> {
-        self.body.edges.inputs(node).iter().map(|&port| self.fact(port)).collect()
+        let mut inputs = SmallVec::new();
+        self.body.edges.inputs(node).iter().for_each(|&port| inputs.push(self.fact(port)));
+        inputs
     }
 
     pub fn result_ports(&self) -> &'g [Port] {
@@ -176,13 +179,16 @@ impl<'g> Activation<'g> {
     }
 
     /// A later pass through a loop overwrites the facts of the pass before.
-    pub(super) fn set_outputs(&mut self, node: NodeId, outputs: Facts) {
+    pub(super) fn set_outputs(&mut self, node: NodeId, mut outputs: Facts) {
         let span = &mut self.spans[node as usize];
         if span.len() == outputs.len() {
             self.facts[span.start as usize..].iter_mut().zip(outputs).for_each(|(old, new)| *old = new);
         } else {
             let start = self.facts.len() as u32;
-            self.facts.extend(outputs);
+            match outputs.len() {
+                1 => self.facts.extend(outputs.pop()),
+                _ => self.facts.extend(outputs),
+            }
             *span = start..self.facts.len() as u32;
         }
     }

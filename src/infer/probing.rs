@@ -4,6 +4,7 @@ use smallvec::smallvec;
 
 use super::activation::Activation;
 use super::inputs::Probe;
+use super::plan::Step;
 use super::scope::Scope;
 use super::walk::Walker;
 use crate::base::edges::{NodeId, Port};
@@ -12,10 +13,18 @@ use crate::op::Role;
 use crate::tensor::Fact;
 
 impl<'g> Walker<'g, '_> {
-    pub(super) fn visit_probing(&mut self, at: &mut Activation<'g>, node: NodeId, scope: &Scope) -> Result<()> {
-        if self.inputs.probe().is_none_or(|probe| probe.is_done()) {
-            return Ok(());
+    pub(super) fn walk_probing(&mut self, at: &mut Activation<'g>, steps: &[Step], scope: &Scope) -> Result<()> {
+        for &step in steps {
+            match step {
+                _ if self.inputs.probe().is_none_or(|probe| probe.is_done()) => break,
+                Step::Node(node) => self.visit_probing(at, node, scope)?,
+                Step::Loop(frame) => self.run_frame(at, frame, scope)?,
+            }
         }
+        Ok(())
+    }
+
+    fn visit_probing(&mut self, at: &mut Activation<'g>, node: NodeId, scope: &Scope) -> Result<()> {
         let is_skipped = is_past(at, node);
         if !is_skipped {
             self.visit(at, node, scope)?;

@@ -14,7 +14,7 @@ pub struct Scope {
 impl Scope {
     pub fn prefix_of(&self, name: &str) -> &str {
         let (outer, call) = self.inner.split_at(self.outer_length);
-        let first_scope = call.split_inclusive('/').next();
+        let first_scope = call.bytes().position(|byte| byte == b'/').map(|slash| &call[..=slash]);
         if first_scope.is_some_and(|scope| name.starts_with(scope)) { outer } else { &self.inner }
     }
 

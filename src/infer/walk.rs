@@ -72,8 +72,10 @@ impl<'g, 'a> Walker<'g, 'a> {
 
     pub(super) fn walk(&mut self, at: &mut Activation<'g>, steps: &[Step], scope: &Scope) -> Result<()> {
         let (records_guards, is_probing) = (size::records_guards(), self.inputs.probe().is_some());
+        if is_probing {
+            return self.walk_probing(at, steps, scope);
+        }
         steps.iter().try_for_each(|&step| match step {
-            Step::Node(node) if is_probing => self.visit_probing(at, node, scope),
             // What a node demands of the open sizes holds only if it runs.
             Step::Node(node) if records_guards && self.is_idle(at, node) => {
                 size::quietly(|| self.visit(at, node, scope))

@@ -3,7 +3,7 @@
 use super::Profile;
 use super::settings::Phase;
 use crate::base::edges::NodeId;
-use crate::base::names::Names;
+use crate::base::names::{Names, split_leaf};
 use crate::op::Named;
 
 #[derive(Clone, Debug, Default)]
@@ -41,11 +41,12 @@ impl Layers {
             row.is_some_and(|row| row.weight.is_none() && !row.is_loop)
         };
         let mut last_scope = None;
+        let mut of_given = vec![None; profile.given_layers.len()];
         for id in profile.ids() {
             let row = profile.row(id);
             let node = Named { name: profile.name(id), is_gradient: row.phase == Phase::Backward, is_op: &is_op };
             // The nodes of one scope mostly stand together, and share a layer.
-            let scope = node.name.rsplit_once('/').filter(|_| row.layer.is_none() && !node.is_gradient);
+            let scope = split_leaf(node.name).filter(|_| row.layer.is_none() && !node.is_gradient);
             let scope = scope.map(|(scope, _)| (scope, row.dialect));
             if scope.is_some() && scope == last_scope {
                 self.of_row.push(self.of_row[id as usize - 1]);
@@ -53,7 +54,10 @@ impl Layers {
             }
             last_scope = scope;
             match (row.layer, profile.dialects.get(usize::from(row.dialect))) {
-                (Some(layer), _) => self.push(profile.given_layers.get(layer)),
+                (Some(layer), _) => {
+                    let name = profile.given_layers.get(layer);
+                    self.of_row.push(*of_given[layer as usize].get_or_insert_with(|| self.names.intern(name)));
+                }
                 (None, Some(dialect)) => self.push(&dialect.layer(&node)),
                 (None, None) => self.push(node.scope()),
             }

@@ -18,7 +18,7 @@ mod weight;
 
 use std::collections::BTreeMap;
 use std::ops::Range;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use serde::{Deserialize, Serialize};
 
@@ -45,7 +45,7 @@ use crate::tensor::{DType, Fact, Shape};
 #[derive(Clone, Debug, Default)]
 pub struct Profile {
     pub(crate) about: About,
-    pub(crate) names: Names,
+    pub(crate) names: Arc<Names>,
     pub(crate) ops: Names,
     pub(crate) devices: Names,
     pub(crate) dialects: Vec<&'static dyn Dialect>,
@@ -249,7 +249,7 @@ impl Profile {
         outputs: Vec<Tensor>,
         row: Row,
     ) -> Option<NodeId> {
-        let id = self.names.intern(name);
+        let id = Arc::make_mut(&mut self.names).intern(name);
         (id as usize == self.rows.len()).then(|| {
             let start = self.tensors.len() as u32;
             self.tensors.extend(outputs);

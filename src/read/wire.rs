@@ -32,6 +32,11 @@ pub fn field(message: &[u8], number: u32) -> Result<&[u8]> {
     })
 }
 
+/// The same as text.
+pub fn text(message: &[u8], number: u32) -> Result<&str> {
+    utf8(field(message, number)?)
+}
+
 /// The field at the end of this path of nested messages; empty if there is none.
 pub fn nested<'a>(message: &'a [u8], path: &[u32]) -> Result<&'a [u8]> {
     path.iter().try_fold(message, |message, &number| field(message, number))
@@ -69,7 +74,7 @@ pub fn decode<M: prost::Message + Default>(bytes: &[u8]) -> Result<M> {
 }
 
 pub fn utf8(bytes: &[u8]) -> Result<&str> {
-    std::str::from_utf8(bytes).map_err(|_| damaged("a name is not UTF-8"))
+    simdutf8::basic::from_utf8(bytes).map_err(|_| damaged("a name is not UTF-8"))
 }
 
 #[inline]
@@ -106,7 +111,15 @@ pub fn put_bytes(wire: &mut Vec<u8>, number: u32, bytes: &[u8]) {
 }
 
 impl<'a> Fields<'a> {
+    /// Most fields are bytes whose key and length take one byte each.
     #[inline]
+    fn read_short(&mut self) -> Option<(u32, Value<'a>)> {
+        let &[key @ 8..0x80, length @ ..0x80, ref after @ ..] = self.rest else { return None };
+        let (bytes, rest) = after.split_at_checked(length.into()).filter(|_| key & 7 == 2)?;
+        self.rest = rest;
+        Some(((key >> 3).into(), Value::Bytes(bytes)))
+    }
+
     fn read(&mut self) -> Result<(u32, Value<'a>)> {
         let rest = &mut self.rest;
         let key = varint(rest)?;
@@ -125,8 +138,11 @@ impl<'a> Fields<'a> {
 impl<'a> Iterator for Fields<'a> {
     type Item = Result<(u32, Value<'a>)>;
 
-    #[inline]
+    #[inline(always)]
     fn next(&mut self) -> Option<Self::Item> {
+        if let Some(field) = self.read_short() {
+            return Some(Ok(field));
+        }
         (!self.rest.is_empty()).then(|| self.read().inspect_err(|_| self.rest = &[]))
     }
 }

@@ -17,35 +17,51 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
         let headings: Vec<&str> =
             table.columns.iter().map(|column| column.tfprof.heading).filter(|heading| !heading.is_empty()).collect();
         writeln!(out, "node name | {}", headings.join(" | "))?;
-        table.rows().enumerate().try_for_each(|(index, row)| write_row(table, index, row, out))?;
+        let mut line = String::new();
+        for (index, row) in table.rows().enumerate() {
+            line.clear();
+            push_row(&mut line, table, index, row);
+            out.write_all(line.as_bytes())?;
+        }
     }
     writeln!(out, "\n======================End of Report==========================")?;
     footer::lines(report).iter().try_for_each(|line| writeln!(out, "{}", printable(line)))
 }
 
-fn write_row(table: &Table, index: usize, row: &[Cell], out: &mut dyn Write) -> io::Result<()> {
+fn push_row(line: &mut String, table: &Table, index: usize, row: &[Cell]) {
     let name = if let Cell::Text(name) = &row[0] { printable(name) } else { "".into() };
-    let (mut cells, mut below) = (Vec::<String>::new(), String::new());
     let is_ranking = matches!(table.layout, Layout::Ranking);
+    match is_ranking {
+        true => line.push_str(&format!("{name:<25}")),
+        false => line.extend([&*indent(table.depth(index)), &*name, " ("]),
+    }
+    let mut below = String::new();
+    // Where in the line the last cell starts.
+    let mut last_start = None;
     for (column, cell) in table.columns.iter().zip(row).skip(1) {
-        match (column.tfprof.place, cell, cells.last_mut()) {
+        match (column.tfprof.place, cell, last_start) {
             (_, Cell::Empty, _) => {}
             (Place::Below, Cell::Text(text), _) => below.push_str(text),
             (Place::Below, Cell::Texts(lines), _) => below = format!("\n{}\n\n", lines.join("\n")),
-            (Place::Joined, _, Some(last)) if is_ranking => {
-                *last = format!("{:>10}", format!("{last}|{}", text(cell, column)))
+            (Place::Joined, _, Some(start)) => {
+                line.push('|');
+                push_cell(line, cell, column);
+                if is_ranking {
+                    let joined = line.split_off(start);
+                    line.push_str(&format!("{joined:>10}"));
+                }
             }
-            (Place::Joined, _, Some(last)) => *last = format!("{last}|{}", text(cell, column)),
-            _ => cells.push(text(cell, column)),
+            _ => {
+                line.push_str(if last_start.is_some() { ", " } else { "" });
+                last_start = Some(line.len());
+                push_cell(line, cell, column);
+            }
         }
     }
-    match is_ranking {
-        true => write!(out, "{name:<25}{}\n{below}", cells.join(", ")),
-        false => write!(out, "{}{name} ({})\n{below}", indent(table.depth(index)), cells.join(", ")),
-    }
+    line.extend([if is_ranking { "\n" } else { ")\n" }, &below]);
 }
 
-fn text(cell: &Cell, column: &Column) -> String {
+fn push_cell(line: &mut String, cell: &Cell, column: &Column) {
     let short = |amount: Amount| {
         marked(amount, |value| match column.unit {
             Unit::Count => scaled(value, &["", "k", "m", "b"]),
@@ -57,13 +73,16 @@ fn text(cell: &Cell, column: &Column) -> String {
     let suffix = column.tfprof.suffix;
     match cell {
         // Most cells of a full tree, and formatting them would be a fifth of its time.
-        Cell::Rolled(Some(Amount::ZERO), Amount::ZERO) if column.unit == Unit::Count => ["0/0", suffix].concat(),
-        Cell::Rolled(own, total) => [own.map(short).as_deref().unwrap_or("--"), "/", &short(*total), suffix].concat(),
-        Cell::Ranked(amount, running, own) => {
-            format!("{:>30}", format!("{}{suffix} ({running:.2}%, {own:.2}%)", short(*amount)))
+        Cell::Rolled(Some(Amount::ZERO), Amount::ZERO) if column.unit == Unit::Count => line.extend(["0/0", suffix]),
+        Cell::Rolled(own, total) => {
+            line.extend([own.map(short).as_deref().unwrap_or("--"), "/", &short(*total), suffix]);
         }
-        Cell::Amount(amount) => short(*amount),
-        Cell::Texts(texts) => printable(&texts.join("|")).into_owned(),
-        other => printable(&super::text::display(other, column)).into_owned(),
+        Cell::Ranked(amount, running, own) => {
+            let ranked = format!("{}{suffix} ({running:.2}%, {own:.2}%)", short(*amount));
+            line.push_str(&format!("{ranked:>30}"));
+        }
+        Cell::Amount(amount) => line.push_str(&short(*amount)),
+        Cell::Texts(texts) => line.push_str(&printable(&texts.join("|"))),
+        other => line.push_str(&printable(&super::text::display(other, column))),
     }
 }

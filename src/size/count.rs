@@ -52,6 +52,10 @@ impl Count {
     }
 
     pub fn product(dims: &[Dim]) -> Self {
+        let times = |product: u64, dim: &Dim| product.checked_mul(dim.get()?.try_into().ok()?);
+        if let Some(product) = dims.iter().try_fold(1, times) {
+            return product.into();
+        }
         // From the end, as an open size is most often the first.
         dims.iter().rfold(Self::ONE, |product, &dim| product * dim)
     }

@@ -1,5 +1,7 @@
 use std::sync::Arc;
 
+use smallvec::SmallVec;
+
 use super::{DType, Scalar, Shape};
 use crate::base::limits;
 use crate::size::{Count, Dim, Origin, Substitution};
@@ -77,10 +79,10 @@ impl Fact {
     /// This tensor with its values, if it is small and they are the right number.
     pub fn with_values(mut self, values: impl IntoIterator<Item = Scalar>) -> Self {
         if let Some(count) = self.foldable() {
-            let values: Arc<[Scalar]> =
-                values.into_iter().take(count + 1).map(|value| value.cast(self.dtype)).collect();
-            if values.len() == count {
-                self.content = Content::Values(values);
+            let mut cast = SmallVec::<[Scalar; 8]>::with_capacity(count);
+            values.into_iter().take(count + 1).for_each(|value| cast.push(value.cast(self.dtype)));
+            if cast.len() == count {
+                self.content = Content::Values(cast[..].into());
             }
         }
         self

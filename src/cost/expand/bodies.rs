@@ -1,5 +1,9 @@
 //! Copies a body's nodes and edges into the flat graph.
 
+use std::sync::Arc;
+
+use smallvec::SmallVec;
+
 use super::{Expanded, Kind, Region, Site};
 use crate::base::edges::{NodeId, Port};
 use crate::base::error::{Result, bail};
@@ -17,7 +21,7 @@ pub(super) struct Frame<'a, 's> {
 
 impl<'a> Expanded<'a> {
     pub fn new(main: &'a Activation<'a>) -> Result<Self> {
-        let (sites, bodies, order, choices, loops, differentiated, roles, results, repeats) = Default::default();
+        let (sites, bodies, order, choices, loops, differentiated, roles, results, namesakes) = Default::default();
         let (edges, names, regions) =
             (main.body.edges.clone(), main.body.names.clone(), vec![Region { parent: 0, kind: Kind::Whole }]);
         let mut step = Self {
@@ -32,7 +36,7 @@ impl<'a> Expanded<'a> {
             differentiated,
             roles,
             results,
-            repeats,
+            namesakes,
         };
         step.add_body(main, &[], (0, None), &Scope::default())?;
         step.roles = step.sites.iter().map(|site| site.op.role).collect();
@@ -51,11 +55,17 @@ impl<'a> Expanded<'a> {
         let mut frame = Frame { at, first_site: self.sites.len() as NodeId, scope, regions: Vec::new() };
         self.add_regions(&mut frame, region);
         self.sites.reserve(at.body.len());
+        let mut name = String::new();
         for node in at.body.edges.nodes() {
             let argument = arguments.get(node as usize);
             let shown = match (argument, at.function) {
                 (Some(port), _) => self.site(port.node).shown_port(port.index),
-                (None, Some(_)) => Port::new(self.add_name(scope.qualify(at.body.name(node)))?, 0),
+                (None, Some(_)) => {
+                    let own = at.body.name(node);
+                    name.clear();
+                    name.extend([scope.prefix_of(own), own]);
+                    Port::new(self.add_name(&name)?, 0)
+                }
                 (None, None) => Port::new(node, 0),
             };
             let region = frame.regions[at.plan.region(node) as usize];
@@ -78,17 +88,11 @@ impl<'a> Expanded<'a> {
     }
 
     /// A second call site in one scope gets `~2` after its nodes' names.
-    fn add_name(&mut self, name: String) -> Result<NodeId> {
+    fn add_name(&mut self, name: &str) -> Result<NodeId> {
         if self.names.text_len() > limits::NAME_BYTES {
             bail!(past limit "with its calls expanded, the graph's names pass {} bytes", limits::NAME_BYTES);
         }
-        let fresh = self.names.len() as NodeId;
-        let taken = self.names.intern(&name);
-        while self.names.len() as NodeId == fresh {
-            let repeat = self.repeats.entry(taken).and_modify(|count| *count += 1).or_insert(2);
-            self.names.intern(&format!("{name}~{repeat}"));
-        }
-        Ok(fresh)
+        Ok(self.namesakes.add(Arc::make_mut(&mut self.names), name, '~'))
     }
 
     fn add_steps(&mut self, frame: &Frame<'a, '_>, steps: &[Step]) -> Result<()> {
@@ -108,7 +112,7 @@ impl<'a> Expanded<'a> {
 
     fn add_node(&mut self, frame: &Frame<'a, '_>, node: NodeId) -> Result<()> {
         let (at, id) = (frame.at, frame.first_site + node);
-        let inputs: Vec<Port> =
+        let inputs: SmallVec<[Port; 8]> =
             at.body.edges.inputs(node).iter().map(|&port| self.moved(frame.first_site, port)).collect();
         let entered = at.entered.get(&node).filter(|_| !at.faults.contains_key(&node));
         if at.function.is_none() && entered.is_none() {

@@ -5,13 +5,14 @@ mod calls;
 mod regions;
 
 use std::ops::Range;
+use std::sync::Arc;
 
 pub use calls::Differentiated;
 use foldhash::HashMap;
 pub use regions::{Choice, Kind, Loop, Region};
 
 use crate::base::edges::{Edges, NodeId, Port};
-use crate::base::names::Names;
+use crate::base::names::{Names, Namesakes};
 use crate::graph::Attrs;
 use crate::infer::Activation;
 use crate::op::{Dialect, Op, Role};
@@ -54,7 +55,7 @@ pub struct Expanded<'a> {
     pub sites: Vec<Site<'a>>,
     pub edges: Edges,
     /// By row.
-    pub names: Names,
+    pub names: Arc<Names>,
     /// Every site after its sources, but for the back edges of loops.
     pub order: Vec<NodeId>,
     /// Each body at each of its call sites, with the site of its first node. A callee comes after its caller.
@@ -67,8 +68,7 @@ pub struct Expanded<'a> {
     roles: Vec<Role>,
     /// The first of the links that carry each entered node's outputs.
     results: HashMap<NodeId, NodeId>,
-    /// How often each name has been taken again.
-    repeats: HashMap<NodeId, u32>,
+    namesakes: Namesakes,
 }
 
 impl<'a> Expanded<'a> {

@@ -1,7 +1,10 @@
 //! How the graph uses a tensor that may be a weight.
 
+use smallvec::{SmallVec, smallvec};
+
 use super::marks;
 use crate::base::edges::{NodeId, NodeSet, Port};
+use crate::base::names::split_leaf;
 use crate::cost::Analysis;
 use crate::cost::expand::Expanded;
 use crate::op::{Role, Slot};
@@ -11,7 +14,7 @@ use crate::profile::settings::Phase;
 #[derive(Default)]
 pub struct Uses {
     /// The nodes that do more than pass it on, each with the input that it reaches.
-    pub readers: Vec<Port>,
+    pub readers: SmallVec<[Port; 2]>,
     /// Whether it is read the way that freezing leaves a former variable to be read.
     pub has_read_mark: bool,
     pub is_dequantized: bool,
@@ -23,7 +26,7 @@ impl Uses {
     /// Follows a tensor through aliases, casts, transposes and dequantization.
     pub fn of(analysis: &Analysis, source: NodeId) -> Self {
         let mut uses = Self::default();
-        let mut pending = vec![source];
+        let mut pending: SmallVec<[NodeId; 8]> = smallvec![source];
         let is_constant = analysis.step.role(source) == Role::Const;
         while let Some(id) = pending.pop() {
             for &reader in analysis.flow.readers(id) {
@@ -81,10 +84,11 @@ impl Uses {
     /// Of the nodes that compute with it, the one that best names its layer.
     fn main_user(&self, analysis: &Analysis, source: NodeId) -> Option<NodeId> {
         let step = analysis.step;
+        let scope = split_leaf(step.name(source)).map(|(scope, _)| scope);
         let rank = |&id: &NodeId| {
             let phase = analysis.phases[id as usize] as u8;
             let is_in_scope =
-                step.name(source).rsplit_once('/').is_some_and(|(scope, _)| step.name(id).starts_with(scope));
+                scope.is_some_and(|scope| step.name(id).starts_with(scope));
             (phase, !analysis.flow.is_activation.has(id), step.role(id) != Role::Lookup, !is_in_scope, step.name(id))
         };
         let user = self.readers.iter().map(|reader| reader.node).min_by_key(rank)?;

@@ -3,13 +3,10 @@
 //! `tf.gradients` puts the gradient of node `X` under `ROOT/X_grad/`, and its seeds straight under `ROOT/`. A user's
 //! scope may end in `_grad` too, so a root must show that it is one.
 
-use std::sync::LazyLock;
-
 use foldhash::{HashMap, HashSet};
-use memchr::memmem::Finder;
 
 use super::ops;
-use crate::base::edges::NodeId;
+use crate::base::edges::{NodeId, NodeSet};
 use crate::base::names::{leaf, without_number};
 use crate::graph::Body;
 use crate::op::Gradient;
@@ -17,38 +14,41 @@ use crate::op::Gradient;
 const SUFFIX: &str = "_grad/";
 const DEFAULT_ROOT: &str = "gradients";
 const TAPE_ROOT: &str = "gradient_tape";
+/// What those two have in common.
+const ROOT_STEM: &str = "gradient";
 /// A root is looked for among this many leading scopes.
 const DEEPEST_ROOT: usize = 8;
 
-// Every name is searched for these, so the searchers are built once.
-static SUFFIX_FINDER: LazyLock<Finder> = LazyLock::new(|| Finder::new(SUFFIX));
-static TAPE_FINDER: LazyLock<Finder> = LazyLock::new(|| Finder::new(TAPE_ROOT));
-
 pub fn find(body: &Body) -> Vec<Gradient> {
     let mut roots = Roots { body, verdicts: HashMap::default() };
+    let mut found = in_gradient_scopes(&mut roots);
+    let mut is_found = NodeSet::new(body.len());
+    found.iter().for_each(|gradient| is_found.set(gradient.node, true));
+
+    let proven: HashSet<&str> = roots.verdicts.into_iter().filter(|root| root.1).map(|root| root.0).collect();
+    let is_gradient = |&node: &NodeId| is_on_tape(body.name(node)) || is_under(&proven, body.name(node));
+    let candidates = body.names.containing(ROOT_STEM).map(|(node, _)| node).filter(|&node| !is_found.has(node));
+    found.extend(candidates.filter(is_gradient).map(|node| Gradient { node, of: None }));
+    found
+}
+
+/// The nodes whose names start `ROOT/X_grad/`. A second gradient of `X` goes under `X_grad_1/`.
+fn in_gradient_scopes(roots: &mut Roots) -> Vec<Gradient> {
+    let body = roots.body;
     let mut found = Vec::new();
-    let mut others = Vec::new();
     let mut last: Option<(&str, Scope)> = None;
-    for node in body.edges.nodes() {
-        let name = body.name(node);
-        let Some(scope) = gradient_scope(name) else {
-            others.push(node);
-            continue;
-        };
+    for (node, end) in body.names.containing(SUFFIX) {
+        let scope = &body.name(node)[..end];
         // The nodes of one scope stand together.
         let verdict = match last {
             Some((same, verdict)) if same == scope => verdict,
             _ => roots.judge(scope),
         };
         last = Some((scope, verdict));
-        match verdict {
-            Scope::Gradient { of } => found.push(Gradient { node, of }),
-            Scope::Other => others.push(node),
+        if let Scope::Gradient { of } = verdict {
+            found.push(Gradient { node, of });
         }
     }
-    let proven: HashSet<&str> = roots.verdicts.into_iter().filter(|root| root.1).map(|root| root.0).collect();
-    let is_gradient = |&node: &NodeId| is_on_tape(body.name(node)) || is_under(&proven, body.name(node));
-    found.extend(others.into_iter().filter(is_gradient).map(|node| Gradient { node, of: None }));
     found
 }
 
@@ -62,18 +62,13 @@ pub fn forward_name(name: &str) -> &str {
     if forward.contains('/') { forward } else { name }
 }
 
-/// `ROOT/X`, for a name that starts `ROOT/X_grad/`. A second gradient of `X` goes under `X_grad_1/`.
-fn gradient_scope(name: &str) -> Option<&str> {
-    SUFFIX_FINDER.find(name.as_bytes()).map(|end| &name[..end])
-}
-
 fn leading_scopes(name: &str) -> impl Iterator<Item = &str> {
     memchr::memchr_iter(b'/', name.as_bytes()).take(DEEPEST_ROOT).map(|slash| &name[..slash])
 }
 
 fn is_on_tape(name: &str) -> bool {
     let mut scopes = name.split('/').rev().skip(1);
-    TAPE_FINDER.find(name.as_bytes()).is_some() && scopes.any(|scope| without_number(scope) == TAPE_ROOT)
+    name.contains(TAPE_ROOT) && scopes.any(|scope| without_number(scope) == TAPE_ROOT)
 }
 
 /// A root that the user named may hold other nodes too, so only a default one is gradient throughout.

@@ -7,7 +7,7 @@ use foldhash::HashMap;
 
 use super::main_body::MainBody;
 use super::pins::Pins;
-use crate::base::edges::{NodeId, Port};
+use crate::base::edges::{NodeId, NodeSet, Port};
 use crate::base::error::{Error, Result, Unmatched, listed, quoted};
 use crate::infer::selection::Selection;
 use crate::op::{Program, Role};
@@ -42,9 +42,12 @@ impl<'g> Context<'g> {
     pub fn input_nodes(&self) -> impl Iterator<Item = NodeId> {
         let main = &self.main;
         // Keras loads weights through placeholders, which are no inputs.
-        let is_fed = |node| main.readers(node).iter().any(|reader| main.op(reader.node).role != Role::Assign);
+        let mut is_fed = NodeSet::new(main.body.len());
+        for reader in main.body.edges.nodes().filter(|&node| main.op(node).role != Role::Assign) {
+            main.body.edges.inputs(reader).iter().for_each(|port| is_fed.set(port.node, true));
+        }
         let is_input = move |&node: &NodeId| {
-            matches!(main.op(node).role, Role::Placeholder | Role::Feed) && self.selection.needs(node) && is_fed(node)
+            matches!(main.op(node).role, Role::Placeholder | Role::Feed) && self.selection.needs(node) && is_fed.has(node)
         };
         main.body.edges.nodes().filter(is_input).chain(self.selection.inputs.iter().map(|input| input.1.node))
     }

@@ -2,7 +2,7 @@
 //!
 //! The probe is an inference in which each such axis is a symbol of its own. Nothing past a product is worked out.
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
 use crate::base::edges::{NodeId, Port};
 use crate::infer::activation::Assumed;
@@ -104,7 +104,7 @@ impl Probe {
 
     /// Whether a tensor lies past a product.
     pub fn is_past(fact: &Fact) -> bool {
-        *fact == Fact::UNKNOWN
+        fact.shape.rank().is_none() && *fact == Fact::UNKNOWN
     }
 
     /// Learns from one node. `output` is its first.
@@ -113,11 +113,11 @@ impl Probe {
         if !inputs.iter().any(|input| input.shape.is_symbolic()) {
             return;
         }
-        let found = &mut self.found;
+        let (found, slots) = (&mut self.found, first_slots(inputs));
         self.unsettled.retain(|&index| {
             let input = &mut found[index];
             let Some(axis) = input.axis else { return false };
-            let Some(slot) = inputs.iter().position(|operand| mentions(&operand.shape, axis)) else { return true };
+            let Some(slot) = axis.symbol().and_then(|symbol| slots.get(&symbol).copied()) else { return true };
             if op.cost.has_macs() {
                 let is_second = slot > 0 && (inputs[0].shape.is_symbolic() || Self::is_past(inputs[0]));
                 input.leading = at_product(axis, &inputs[slot].shape, &output.shape, is_second);
@@ -129,6 +129,18 @@ impl Probe {
             !matches!(input.leading, Leading::Batch | Leading::NoBatch)
         });
     }
+}
+
+/// For each symbol in the operands' sizes, the first operand that has it.
+fn first_slots(operands: &[&Fact]) -> HashMap<Symbol, usize> {
+    let mut slots = HashMap::default();
+    for (slot, operand) in operands.iter().enumerate() {
+        let sizes = operand.shape.dims().unwrap_or_default().iter().filter(|size| size.is_symbolic());
+        for symbol in sizes.flat_map(|size| size.symbols()) {
+            slots.entry(symbol).or_insert(slot);
+        }
+    }
+    slots
 }
 
 fn has_axis(size: Dim, axis: Dim) -> bool {

@@ -130,8 +130,9 @@ impl<'p> Meter<'p> {
     }
 
     /// A cost over `counted_runs`, rescaled to the runs that were measured. A node with no run data keeps it.
+    #[inline]
     fn as_run(self, id: NodeId, cost: Amount, counted_runs: Amount) -> Amount {
-        if cost.known().is_none() || self.profile.measured.extra(id).is_none_or(|extra| extra.steps.is_empty()) {
+        if self.profile.measured.extra(id).is_none_or(|extra| extra.steps.is_empty()) || cost.known().is_none() {
             return cost;
         }
         Amount::new(cost.value()).divided(counted_runs.value()) * self.average(id, |run| run.runs)

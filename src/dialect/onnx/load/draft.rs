@@ -11,6 +11,7 @@ use super::message::{Attribute, Graph, Node};
 use super::tensor::Stored;
 use crate::base::edges::{NodeId, Port};
 use crate::base::error::{Result, bail, quoted};
+use crate::base::names::Namesakes;
 use crate::dialect::onnx::keys;
 use crate::graph::{Attr, BodyBuilder, Declaration};
 
@@ -23,7 +24,7 @@ pub struct Draft<'m, 'a> {
     pub body: BodyBuilder,
     pub tensors: HashMap<&'m str, Port>,
     attributes: HashMap<Attribute<'a>, u32>,
-    repeats: HashMap<NodeId, u32>,
+    namesakes: Namesakes,
     pub recorded: Recorded<'m, 'a>,
 }
 
@@ -36,10 +37,11 @@ pub struct Parts {
 
 impl<'m, 'a> Draft<'m, 'a> {
     pub fn new(graph: &'m Graph<'a>) -> Self {
-        let (body, attributes, repeats) = Default::default();
+        let (mut body, attributes, namesakes): (BodyBuilder, _, _) = Default::default();
         let capacity = graph.nodes.len() + graph.initializers.len() + graph.inputs.len();
         let tensors = HashMap::with_capacity_and_hasher(capacity, RandomState::default());
-        Self { graph, body, tensors, attributes, repeats, recorded: Recorded::new(graph) }
+        body.reserve(capacity);
+        Self { graph, body, tensors, attributes, namesakes, recorded: Recorded::new(graph) }
     }
 
     pub fn port(&mut self, tensor: &str) -> Result<Port> {
@@ -59,13 +61,7 @@ impl<'m, 'a> Draft<'m, 'a> {
 
     /// Names need not differ in the file, so a repeated one gets `~2` after it.
     fn fresh_node(&mut self, name: &str) -> NodeId {
-        let fresh = self.body.names.len() as NodeId;
-        let taken = self.body.names.intern(name);
-        while self.body.names.len() as NodeId == fresh {
-            let repeat = self.repeats.entry(taken).and_modify(|count| *count += 1).or_insert(2);
-            self.body.names.intern(&format!("{name}~{repeat}"));
-        }
-        fresh
+        self.namesakes.add(&mut self.body.names, name, '~')
     }
 
     pub fn name_node(&mut self, node: &Node<'a>) -> Result<NodeId> {

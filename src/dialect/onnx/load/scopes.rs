@@ -1,8 +1,10 @@
 //! The layers that exporters spell in the names of nodes, modules and weights.
 
+use crate::base::names::split_leaf;
+
 /// A name up to its last slash. A converter that fuses TensorFlow's nodes joins their names by semicolons.
 pub fn scope(name: &str) -> Option<&str> {
-    let first = name.split(';').next()?;
+    let first = &name[..memchr::memchr(b';', name.as_bytes()).unwrap_or(name.len())];
     // onnxruntime names what it fuses `fused NODE` or `NODE/LayerNormFusion/`.
     let first = first.strip_prefix("fused ").unwrap_or(first);
     let fusion = first.strip_suffix("Fusion/").and_then(|rest| rest.rsplit_once('/'));

@@ -6,8 +6,7 @@ use super::library::{Library, signature};
 use super::nodes::NodeReader;
 use crate::base::edges::{NodeId, Port};
 use crate::base::error::{Result, bail, quoted};
-use crate::dialect::tf::proto::schema::function_def;
-use crate::dialect::tf::proto::{FunctionSignature, Named, StringEntry};
+use crate::dialect::tf::proto::schema::{function_def, function_signature, named, string_entry};
 use crate::dialect::tf::{NAME, ops};
 use crate::graph::{ARGUMENT_OP, Body, Function};
 use crate::read::wire;
@@ -16,16 +15,18 @@ use crate::read::wire;
 const VERSION: i64 = i64::MAX;
 
 pub fn read(message: &[u8], library: &Library) -> Result<Function> {
-    let FunctionSignature { input_arg, output_arg, .. } = wire::decode(signature(message)?)?;
+    let input_arg = argument_names(message, function_signature::INPUT_ARG)?;
+    let output_arg = argument_names(message, function_signature::OUTPUT_ARG)?;
     let returned = entries(message, function_def::RET)?;
     let mut nodes = NodeReader::default();
+    nodes.body.reserve(input_arg.len() + wire::repeated(message, function_def::NODE_DEF).count());
     define_arguments(&mut nodes, &input_arg)?;
     for node in wire::repeated(message, function_def::NODE_DEF) {
         nodes.read(node?)?;
     }
     let named_results = named_results(&mut nodes, &output_arg, &returned)?;
     let effects = entries(message, function_def::CONTROL_RET)?;
-    let effects = effects.iter().map(|entry| nodes.body.names.intern(&entry.value)).collect();
+    let effects = effects.iter().map(|(_, node)| nodes.body.names.intern(node)).collect();
     let mut body = nodes.body.finish(NAME, VERSION)?;
 
     let mut outputs = Outputs { library, guessed: HashMap::default() };
@@ -40,14 +41,25 @@ pub fn read(message: &[u8], library: &Library) -> Result<Function> {
     Ok(Function { body, arguments: input_arg.len(), results, effects })
 }
 
-fn entries(message: &[u8], number: u32) -> Result<Vec<StringEntry>> {
-    wire::repeated(message, number).map(|entry| wire::decode(entry?)).collect()
+/// The keys and values of a map of strings.
+fn entries(message: &[u8], number: u32) -> Result<Vec<(&str, &str)>> {
+    let mut entries = Vec::new();
+    for entry in wire::repeated(message, number) {
+        let entry = entry?;
+        entries.push((wire::text(entry, string_entry::KEY)?, wire::text(entry, string_entry::VALUE)?));
+    }
+    Ok(entries)
 }
 
-fn define_arguments(nodes: &mut NodeReader, arguments: &[Named]) -> Result<()> {
+/// The names of a function's inputs, or of its outputs.
+fn argument_names(function: &[u8], number: u32) -> Result<Vec<&str>> {
+    wire::repeated(signature(function)?, number).map(|argument| wire::text(argument?, named::NAME)).collect()
+}
+
+fn define_arguments(nodes: &mut NodeReader, arguments: &[&str]) -> Result<()> {
     let (op, device) = (nodes.body.ops.intern(ARGUMENT_OP), nodes.body.devices.intern(""));
     for argument in arguments {
-        let node = nodes.body.names.intern(&argument.name);
+        let node = nodes.body.names.intern(argument);
         nodes.body.define(node, op, device, &[])?;
         nodes.body.edges.set(node, &[], &[]);
     }
@@ -57,14 +69,14 @@ fn define_arguments(nodes: &mut NodeReader, arguments: &[Named]) -> Result<()> {
 /// The tensor returned as each output, as [`NodeReader::port`] gives it.
 fn named_results<'a>(
     nodes: &mut NodeReader<'a>,
-    outputs: &[Named],
-    returned: &'a [StringEntry],
+    outputs: &[&str],
+    returned: &[(&'a str, &'a str)],
 ) -> Result<Vec<(Port, Option<&'a str>)>> {
-    let tensors: HashMap<&str, &str> = returned.iter().map(|entry| (&*entry.key, &*entry.value)).collect();
+    let tensors: HashMap<&str, &str> = returned.iter().copied().collect();
     let mut results = Vec::new();
     for output in outputs {
-        let Some(tensor) = tensors.get(output.name.as_str()) else {
-            bail!("nothing is returned as {}; export the model again", quoted(&output.name));
+        let Some(tensor) = tensors.get(output) else {
+            bail!("nothing is returned as {}; export the model again", quoted(output));
         };
         results.push(nodes.port(tensor.as_bytes())?);
     }
@@ -88,8 +100,8 @@ impl Outputs<'_> {
     /// The argument's first output, by the function or the op that the node runs.
     fn declared(&self, body: &Body, node: NodeId, argument: &str) -> Result<Option<u32>> {
         if let Some(function) = self.library.get(body.op(node)) {
-            let outputs = wire::decode::<FunctionSignature>(signature(function)?)?.output_arg;
-            return Ok(outputs.iter().position(|output| output.name == argument).map(|index| index as u32));
+            let outputs = argument_names(function, function_signature::OUTPUT_ARG)?;
+            return Ok(outputs.iter().position(|&output| output == argument).map(|index| index as u32));
         }
         let op = ops::find(body.op(node));
         let is_known = !op.names.is_empty() || !op.cost.is_hidden;

@@ -46,7 +46,7 @@ struct Tail<'a> {
 pub struct NodeReader<'a> {
     pub body: BodyBuilder,
     pub named_inputs: Vec<NamedInput<'a>>,
-    known_attrs: HashMap<Box<[u8]>, Option<u32>>,
+    known_attrs: HashMap<&'a [u8], Option<u32>>,
     /// By the node that each starts with.
     /// A training graph repeats one such list on thousands of nodes, and matching it whole is a single comparison.
     control_tails: HashMap<NodeId, Tail<'a>>,
@@ -66,8 +66,8 @@ impl<'a> NodeReader<'a> {
             return Ok((Port::new(intern(&mut self.body.names, tensor)?, 0), None));
         };
         let (node, suffix) = (intern(&mut self.body.names, &tensor[..colon])?, wire::utf8(&tensor[colon + 1..])?);
-        let (argument, index) = match suffix.split_once(':') {
-            Some((argument, index)) => (Some(argument), index),
+        let (argument, index) = match suffix.bytes().position(|byte| byte == b':') {
+            Some(colon) => (Some(&suffix[..colon]), &suffix[colon + 1..]),
             None if suffix.starts_with(|letter: char| letter.is_ascii_alphabetic()) => (Some(suffix), "0"),
             None => (None, suffix),
         };
@@ -162,7 +162,7 @@ impl<'a> NodeReader<'a> {
         self.attrs.clear();
     }
 
-    fn read_attr(&mut self, entry: &[u8]) -> Result<()> {
+    fn read_attr(&mut self, entry: &'a [u8]) -> Result<()> {
         let is_shareable = entry.len() <= LONGEST_SHARED_ATTR;
         if let Some(&known) = is_shareable.then(|| self.known_attrs.get(entry)).flatten() {
             self.attrs.extend(known);
@@ -175,7 +175,7 @@ impl<'a> NodeReader<'a> {
         let key = wire::utf8(key)?;
         let id = attr::read(key, wire::field(entry, attr_entry::VALUE)?)?.map(|value| self.body.add_attr(key, value));
         if is_shareable {
-            self.known_attrs.insert(entry.into(), id);
+            self.known_attrs.insert(entry, id);
         }
         self.attrs.extend(id);
         Ok(())
