@@ -65,9 +65,8 @@ fn fixed_batch(analysis: &Analysis, engine: &Engine, inputs: &StepInputs) -> Opt
     if !inputs.is_empty() {
         return engine.sizing.fixed_batch(|port| running.needed.has(port.node)).map(i64::unsigned_abs);
     }
-    let is_layer = |&&id: &&NodeId| {
-        running.needed.has(id) && step.site(id).op.cost.has_macs() && phases[id as usize] == Phase::Forward
-    };
+    let is_layer =
+        |&&id: &&NodeId| running.needed.has(id) && step.is_product(id) && phases[id as usize] == Phase::Forward;
     let operand = step.input(*step.order.iter().find(is_layer)?, 0)?;
     step.fact(operand).shape.leading()?.get()?.try_into().ok().filter(|&batch| batch > 0)
 }

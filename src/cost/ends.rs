@@ -51,7 +51,7 @@ fn outputs(analysis: &Analysis, selection: &Selection) -> BTreeMap<String, Tenso
         return selection.outputs.iter().map(|(key, port)| (key.clone(), step.fact(*port).into())).collect();
     }
     let results = analysis.running.roots.iter().filter(|&&id| is_result(analysis, id));
-    results.map(|&id| (step.name(id).to_owned(), step.fact(Port::new(id, 0)).into())).collect()
+    results.map(|&id| (step.name(id).to_owned(), step.output(id).into())).collect()
 }
 
 /// Whether a root is a tensor that the forward pass ends in.

@@ -18,7 +18,7 @@ impl Flow {
     pub fn new(step: &Expanded) -> Self {
         let consumers = step.edges.consumers();
         let from_input = consumers.reach(step.ids().filter(|&id| is_input(step, id)));
-        let products = step.ids().filter(|&id| step.site(id).op.cost.has_macs());
+        let products = step.ids().filter(|&id| step.is_product(id));
         let is_activation = consumers.reach_avoiding(products, from_input.clone());
         let mut variables = vec![None; step.sites.len()];
         for &id in &step.order {
@@ -50,6 +50,5 @@ pub fn is_input(step: &Expanded, id: NodeId) -> bool {
 
 /// A placeholder counts if it is a handle that a `tf.function` captured, unless to a table or an iterator.
 pub fn is_variable(step: &Expanded, id: NodeId) -> bool {
-    step.role(id) == Role::Variable
-        || step.role(id) == Role::Placeholder && !step.fact(Port::new(id, 0)).held().is_empty()
+    step.role(id) == Role::Variable || step.role(id) == Role::Placeholder && !step.output(id).held().is_empty()
 }

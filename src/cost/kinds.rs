@@ -49,7 +49,7 @@ fn divides_by_root(analysis: &Analysis, id: NodeId) -> bool {
     };
     // Attention divides by the root of a size, which is one known number.
     let is_one_number = || {
-        let root = step.fact(Port::new(id, 0));
+        let root = step.output(id);
         root.shape.rank() == Some(0) || root.values().is_some_and(|values| values.len() == 1)
     };
     is_inverse_root && !is_one_number()

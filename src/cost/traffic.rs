@@ -102,9 +102,8 @@ pub fn weights_read(analysis: &Analysis, rows: &[Row]) -> Amount {
     for (id, row) in step.ids().zip(rows).filter(|(_, row)| row.weight_bytes() != Amount::ZERO && super::runs(row)) {
         let readers = Uses::of(analysis, id).readers;
         let is_lookup = |reader: &Port| step.site(reader.node).op.slot(reader.index as usize) == Slot::Table;
-        let taken = |reader: &Port| {
-            Amount::from(step.fact(Port::new(reader.node, 0)).shape.elements()) * rows[reader.node as usize].runs
-        };
+        let taken =
+            |reader: &Port| Amount::from(step.output(reader.node).shape.elements()) * rows[reader.node as usize].runs;
         let share = readers.iter().map(taken).sum::<Amount>().value().min(row.params().value());
         sum += match !readers.is_empty() && readers.iter().all(is_lookup) {
             true => (row.weight_bytes() * Amount::new(share)).divided(row.params().value()),

@@ -123,8 +123,7 @@ impl<'g> Activation<'g> {
     }
 
     pub fn fact(&self, port: Port) -> &Fact {
-        static UNKNOWN: Fact = Fact::UNKNOWN;
-        self.outputs(port.node).get(port.index as usize).unwrap_or(&UNKNOWN)
+        Fact::nth(self.outputs(port.node), port.index as usize)
     }
 
     #[inline]

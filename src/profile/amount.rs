@@ -39,6 +39,11 @@ impl Amount {
         (self.most != UNBOUNDED).then_some(self.most)
     }
 
+    /// The upper bound, or else the lower one.
+    pub fn highest_known(self) -> u128 {
+        self.at_most().unwrap_or(self.least)
+    }
+
     /// The figure, or a lower bound that says more than 0.
     pub fn known(self) -> Option<u128> {
         (self.least > 0 || self.is_exact()).then_some(self.least)

@@ -1,20 +1,17 @@
 //! HDF5 files: the names, types and shapes of their arrays, and text attributes. No array's values are read.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering};
 
 use foldhash::HashSet;
 use hdf5_reader::storage::{BlockCacheStorage, RangeRequestStorage};
 use hdf5_reader::{Attribute, Datatype, Hdf5File};
 
-use super::source::{Part, Sweeper};
+use super::source::Part;
 use crate::base::error::{Error, Result, bail};
 use crate::base::limits;
 use crate::tensor::{DType, Shape};
 
 pub const MAGIC: &[u8] = b"\x89HDF\r\n\x1a\n";
-
-const READS_PER_SWEEP: usize = 64;
 
 pub struct Array {
     /// From the root, joined by slashes.
@@ -30,16 +27,7 @@ pub struct File {
 impl File {
     pub fn open(part: Part) -> Result<Self> {
         let length = part.range.len() as u64;
-        let reads = AtomicUsize::new(0);
-        let read = move |offset: u64, size: usize| {
-            // Each read maps the weights around it too, so memory would grow with the file.
-            if reads.fetch_add(1, Ordering::Relaxed) % READS_PER_SWEEP == READS_PER_SWEEP - 1 {
-                Sweeper::new(&part.source).passed(part.range.end);
-            }
-            let wanted = part.bytes().get(offset as usize..).and_then(|rest| rest.get(..size));
-            let missing = || std::io::Error::from(std::io::ErrorKind::UnexpectedEof);
-            Ok(wanted.ok_or_else(missing)?.to_vec())
-        };
+        let read = move |offset: u64, size: usize| Ok(part.copy_of(offset as usize, size)?);
         let storage = BlockCacheStorage::new(Arc::new(RangeRequestStorage::new(length, read)), 4096, 64);
         let file = Hdf5File::from_storage(Arc::new(storage)).map_err(damaged)?;
         let promised = file.superblock().eof_address;

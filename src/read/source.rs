@@ -1,7 +1,7 @@
 //! A file's bytes: mapped where possible, so that weights are never read.
 
 use std::fs::File;
-use std::io::Read;
+use std::io::{self, Read, Seek, SeekFrom};
 use std::ops::{Deref, Range};
 use std::path::Path;
 use std::sync::Arc;
@@ -14,6 +14,8 @@ use crate::base::limits;
 pub enum Source {
     Mapped {
         map: Mmap,
+        /// Kept only for a large one, since a command may be given more models than it can hold open.
+        file: Option<File>,
         /// Whether what is loaded from it is dropped within moments.
         is_brief: bool,
     },
@@ -42,13 +44,14 @@ impl Source {
     pub fn open(path: &Path) -> Result<Self> {
         let failed = |error| Error::new(format!("cannot read it: {error}; check the path"));
         let stream: Box<dyn Read> = if path == Path::new("-") {
-            Box::new(std::io::stdin())
+            Box::new(io::stdin())
         } else {
             let file = File::open(path).map_err(failed)?;
             if file.metadata().map_err(failed)?.is_file() {
                 // SAFETY: the map is read-only. The file must not shrink while it is in use, so see `may_change`.
                 let map = unsafe { Mmap::map(&file) }.map_err(failed)?;
-                return Ok(Self::Mapped { map, is_brief: false });
+                let file = (map.len() > Sweeper::STRIDE).then_some(file);
+                return Ok(Self::Mapped { map, file, is_brief: false });
             }
             Box::new(file)
         };
@@ -62,7 +65,7 @@ impl Source {
     /// Promises that what is loaded from it serves one command, which saves copying parts of it.
     pub fn brief(self) -> Self {
         match self {
-            Self::Mapped { map, .. } => Self::Mapped { map, is_brief: true },
+            Self::Mapped { map, file, .. } => Self::Mapped { map, file, is_brief: true },
             owned => owned,
         }
     }
@@ -101,6 +104,16 @@ impl Part {
 
     pub fn bytes(&self) -> &[u8] {
         &self.source[self.range.clone()]
+    }
+
+    /// For reads that are scattered among weights. Through the map, each would bring in the pages around it too.
+    pub fn copy_of(&self, offset: usize, length: usize) -> io::Result<Vec<u8>> {
+        let wanted = self.bytes().get(offset..).and_then(|rest| rest.get(..length));
+        let wanted = wanted.ok_or(io::ErrorKind::UnexpectedEof)?;
+        let Source::Mapped { file: Some(file), .. } = &*self.source else { return Ok(wanted.to_vec()) };
+        let (mut file, mut copy) = (file, vec![0; length]);
+        file.seek(SeekFrom::Start((self.range.start + offset) as u64))?;
+        file.read_exact(&mut copy).map(|()| copy)
     }
 }
 

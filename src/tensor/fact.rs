@@ -56,6 +56,12 @@ impl Fact {
         Self { dtype, shape, content: Content::Unknown }
     }
 
+    /// One of these tensors, or an unknown one if there are too few.
+    pub fn nth(facts: &[Self], index: usize) -> &Self {
+        static UNKNOWN: Fact = Fact::UNKNOWN;
+        facts.get(index).unwrap_or(&UNKNOWN)
+    }
+
     pub fn handle(dtype: DType, content: Content) -> Self {
         Self { dtype, shape: Shape::SCALAR, content }
     }
@@ -107,8 +113,7 @@ impl Fact {
 
     /// The tensor behind a variable's handle, or else this tensor.
     pub fn dereferenced(&self) -> &Self {
-        static UNKNOWN: Fact = Fact::UNKNOWN;
-        if self.dtype == DType::RESOURCE { self.held().first().unwrap_or(&UNKNOWN) } else { self }
+        if self.dtype == DType::RESOURCE { Self::nth(self.held(), 0) } else { self }
     }
 
     /// Strings and handles count as nothing.

@@ -98,7 +98,7 @@ fn describe(analysis: &Analysis, engine: &Engine, inputs: &StepInputs, root: Roo
         }
         Root::Tensor(id, index) => open_tensor(analysis, engine, Port::new(id, index)),
         Root::Variables => {
-            let is_shapeless = |&id: &NodeId| is_variable(step, id) && has_open_shape(step.fact(Port::new(id, 0)));
+            let is_shapeless = |&id: &NodeId| is_variable(step, id) && has_open_shape(step.output(id));
             let names: BTreeSet<&str> = step.ids().filter(is_shapeless).map(|id| step.name(id)).collect();
             Unknown::VariableShapes(names.into_iter().map(str::to_owned).collect())
         }

@@ -89,8 +89,22 @@ impl<'a> Expanded<'a> {
     }
 
     pub fn fact(&self, port: Port) -> &'a Fact {
-        static UNKNOWN: Fact = Fact::UNKNOWN;
-        self.site(port.node).outputs.get(port.index as usize).unwrap_or(&UNKNOWN)
+        Fact::nth(self.site(port.node).outputs, port.index as usize)
+    }
+
+    /// A site's first output.
+    pub fn output(&self, id: NodeId) -> &'a Fact {
+        self.fact(Port::new(id, 0))
+    }
+
+    pub fn is_product(&self, id: NodeId) -> bool {
+        self.site(id).op.cost.has_macs()
+    }
+
+    /// A site and the sources of first operands behind it, up to the first site that does not pass its operand on.
+    /// It may go round a loop for ever.
+    pub fn upstream(&self, id: NodeId, passes_on: impl Fn(NodeId) -> bool) -> impl Iterator<Item = NodeId> {
+        std::iter::successors(Some(id), move |&id| self.input(id, 0).filter(|_| passes_on(id)).map(|port| port.node))
     }
 
     pub fn input(&self, id: NodeId, slot: usize) -> Option<Port> {

@@ -32,8 +32,7 @@ struct Lifetimes<'a> {
 
 pub fn plan(analysis: &Analysis, selection: &Selection, rows: &[Row]) -> Memory {
     let (order, buffers) = Lifetimes::of(analysis, selection, rows);
-    let most = |size: Amount| size.at_most().unwrap_or(size.value());
-    let (alive, time) = highest(&buffers, most).unwrap_or_default();
+    let (alive, time) = highest(&buffers, Amount::highest_known).unwrap_or_default();
     let least = highest(&buffers, Amount::value).unwrap_or_default().0;
     let at_peak = match buffers.iter().map(|buffer| buffer.size().at_most()).collect::<Option<Vec<_>>>() {
         None => Amount::between(least, None),

@@ -136,6 +136,6 @@ impl Buffers {
 
 /// How many elements the list that a site returns can hold.
 fn room(step: &Expanded, id: NodeId) -> Option<u128> {
-    let Content::List(list) = &step.fact(Port::new(id, 0)).content else { return None };
+    let Content::List(list) = &step.output(id).content else { return None };
     list.length.get().map(|length| length.unsigned_abs().into())
 }

@@ -29,7 +29,7 @@ pub fn peak(analysis: &Analysis, schedule: &Schedule, rows: &[Row], training: Op
     let least = highest(all, Amount::value);
     let is_exact = all.iter().all(|buffer| buffer.size().is_exact());
     let is_bounded = all.iter().all(|buffer| buffer.size().at_most().is_some());
-    let most = if is_exact { least } else { highest(all, |size| size.at_most().unwrap_or(size.value())) };
+    let most = if is_exact { least } else { highest(all, Amount::highest_known) };
     let time = most.map(|(_, time)| time);
     // The derived backward pass visits the forward nodes again, from the last to the first.
     let site_at = |time: usize| order.get(time).or_else(|| order.iter().nth_back(time - order.len())).or(order.first());
@@ -71,6 +71,6 @@ fn live_at(analysis: &Analysis, buffers: &[Buffer], time: usize) -> Vec<Live> {
         held: buffer.held,
     };
     let mut all: Vec<Live> = buffers.iter().filter(is_live).map(live).collect();
-    all.sort_by_key(|live| std::cmp::Reverse(live.bytes.at_most().unwrap_or(live.bytes.value())));
+    all.sort_by_key(|live| std::cmp::Reverse(live.bytes.highest_known()));
     all
 }

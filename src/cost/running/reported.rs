@@ -1,7 +1,7 @@
 //! Parts of the model whose only reader is a summary or a queue: a loss, or layers whose weights nothing else uses.
 
 use super::chores::is_chore_op;
-use crate::base::edges::{NodeId, NodeSet, Port};
+use crate::base::edges::{NodeId, NodeSet};
 use crate::cost::expand::Expanded;
 use crate::cost::flow::{Flow, is_variable};
 use crate::cost::gradients::Gradients;
@@ -32,9 +32,9 @@ pub fn model_parts(
 
 /// The products that apply to the input a weight that no needed product uses.
 fn idle_layers(step: &Expanded, flow: &Flow, needed: &NodeSet) -> Vec<NodeId> {
-    let products = || step.ids().filter(|&id| step.site(id).op.cost.has_macs());
+    let products = || step.ids().filter(|&id| step.is_product(id));
     let in_use = step.edges.reach(products().filter(|&id| needed.has(id)));
-    let is_large_constant = |id| step.role(id) == Role::Const && step.fact(Port::new(id, 0)).values().is_none();
+    let is_large_constant = |id| step.role(id) == Role::Const && step.output(id).values().is_none();
     let weights = step.ids().filter(|&id| is_variable(step, id) || is_large_constant(id));
     let from_idle_weight = flow.downstream(weights.filter(|&id| !in_use.has(id)));
     products().filter(|&id| !needed.has(id) && from_idle_weight.has(id) && flow.from_input.has(id)).collect()

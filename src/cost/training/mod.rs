@@ -70,7 +70,7 @@ pub fn retire_stored_state(rows: &mut [Row]) {
 
 fn is_quantized_product(Analysis { step, .. }: &Analysis, id: NodeId) -> bool {
     let is_whole = |dtype: DType| !dtype.is_float() && dtype != DType::UNKNOWN;
-    step.site(id).op.cost.has_macs() && ports(step, id).next().is_some_and(|port| is_whole(step.fact(port).dtype))
+    step.is_product(id) && ports(step, id).next().is_some_and(|port| is_whole(step.fact(port).dtype))
 }
 
 /// What a loss would be taken of: the outputs, or the last floats before an output such as a class's number.

@@ -5,7 +5,7 @@ use foldhash::HashSet;
 use super::evidence::{Evidence, Examiner, is_repeated};
 use super::uses::Uses;
 use super::{Identity, declared, held, marks, named, patterns, weight};
-use crate::base::edges::{NodeId, Port};
+use crate::base::edges::NodeId;
 use crate::cost::Analysis;
 use crate::cost::expand::Expanded;
 use crate::graph::Declared;
@@ -139,7 +139,7 @@ impl Judge<'_> {
         let readers = constant.uses.readers.iter().map(|reader| step.site(reader.node));
         let mut unknown = readers.filter(|site| site.op.cost.is_hidden).peekable();
         unknown.peek()?;
-        let fact = step.fact(Port::new(constant.id, 0));
+        let fact = step.output(constant.id);
         let may_be_packed = fact.dtype.is_integer() && fact.shape.rank() > Some(1) && fact.values().is_none();
         let is_array = fact.shape.rank() != Some(0) && !is_repeated(step, constant.id);
         if !is_array || !(fact.dtype.can_be_weight() || may_be_packed) {

@@ -46,7 +46,7 @@ struct Layers {
 impl<'a> Examiner<'a> {
     pub fn new(analysis: &'a Analysis<'a>, has_variables: bool) -> Self {
         let step = analysis.step;
-        let products: Vec<NodeId> = step.ids().filter(|&id| is_product(step, id) && !has_variables).collect();
+        let products: Vec<NodeId> = step.ids().filter(|&id| step.is_product(id) && !has_variables).collect();
         let layers = (!products.is_empty()).then(|| Layers {
             after: analysis.flow.downstream(products.iter().copied()),
             before: feeding(analysis, products),
@@ -56,7 +56,7 @@ impl<'a> Examiner<'a> {
 
     pub fn evidence(&mut self, id: NodeId, uses: &Uses) -> Result<Evidence, NoWeight> {
         let step = self.analysis.step;
-        let fact = step.fact(Port::new(id, 0));
+        let fact = step.output(id);
         if !fact.dtype.can_be_weight() && !is_quantized(step, id, uses) {
             return Err(NoWeight::NotNumeric);
         }
@@ -91,7 +91,7 @@ impl<'a> Examiner<'a> {
     fn multiplies_by(&self, reader: Port) -> bool {
         let Analysis { step, flow, .. } = self.analysis;
         let has_other_data = || step.edges.inputs(reader.node).iter().any(|port| flow.from_input.has(port.node));
-        is_product(step, reader.node)
+        step.is_product(reader.node)
             && match slot(step, reader) {
                 Slot::Fixed => false,
                 Slot::Data | Slot::Factor => has_other_data(),
@@ -144,10 +144,6 @@ impl<'a> Examiner<'a> {
     }
 }
 
-fn is_product(step: &Expanded, id: NodeId) -> bool {
-    step.site(id).op.cost.has_macs()
-}
-
 /// A format without fused layers adds a bias as it adds anything.
 fn is_added_bias(analysis: &Analysis, reader: Port) -> bool {
     let is_sum = analysis.step.site(reader.node).op.scalar == Some(ScalarOp::Add);
@@ -168,7 +164,7 @@ fn takes_weight(step: &Expanded, reader: Port, shape: &Shape) -> bool {
 
 /// Wide integers are a weight only as a quantized layer's bias, or when they pack narrower ones.
 fn is_quantized(step: &Expanded, id: NodeId, uses: &Uses) -> bool {
-    let is_bias = |&reader: &Port| is_product(step, reader.node) && slot(step, reader) == Slot::Bias;
+    let is_bias = |&reader: &Port| step.is_product(reader.node) && slot(step, reader) == Slot::Bias;
     let is_packed = declaration(step, id).is_some_and(|declaration| declaration.logical_shape.is_some());
     uses.is_dequantized || is_packed || uses.readers.iter().any(is_bias)
 }

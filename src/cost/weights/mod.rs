@@ -12,7 +12,7 @@ pub use uses::Uses;
 
 use super::Analysis;
 use super::expand::Expanded;
-use crate::base::edges::{NodeId, Port};
+use crate::base::edges::NodeId;
 use crate::graph::{Declaration, Declared};
 use crate::infer::Selection;
 use crate::op::{NamedAs, Role, WeightMarks};
@@ -50,7 +50,7 @@ fn declared(step: &Expanded, id: NodeId) -> Option<Declared> {
 
 /// The tensor as the graph holds it, which may be packed.
 fn held(step: &Expanded, id: NodeId) -> Tensor {
-    step.fact(Port::new(id, 0)).dereferenced().into()
+    step.output(id).dereferenced().into()
 }
 
 fn named(step: &Expanded, id: NodeId) -> Option<NamedAs> {

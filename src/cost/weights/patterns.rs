@@ -79,21 +79,18 @@ fn is_scores(analysis: &Analysis, id: NodeId) -> bool {
 
 /// Whether a reader adds its operand to a product, which may have been converted, scaled or reshaped since.
 pub fn shifts_product(step: &Expanded, reader: Port) -> bool {
-    let before = |&id: &NodeId| {
-        let keeps_product =
-            step.role(id).is_alias() || step.role(id) == Role::Move || arithmetic(step, id) == Some(Mul);
-        step.input(id, 0).filter(|_| keeps_product).map(|port| port.node)
-    };
-    let is_product = |id: NodeId| step.site(id).op.cost.has_macs();
+    let keeps_product =
+        |id| step.role(id).is_alias() || step.role(id) == Role::Move || arithmetic(step, id) == Some(Mul);
+    let follows_product = |other| step.upstream(other, keeps_product).take(REACH).any(|id| step.is_product(id));
     step.role(reader.node) == Role::Elementwise
         && arithmetic(step, reader.node).is_none_or(|operation| operation == Add)
-        && std::iter::successors(other_operand(step, reader), before).take(REACH).any(is_product)
+        && other_operand(step, reader).is_some_and(follows_product)
 }
 
 /// Whether a constant is one of the tables in `x * cos + rotated * sin`, whole or looked up by position.
 pub fn is_rotary_table(analysis: &Analysis, table: NodeId, uses: &Uses) -> bool {
     let step = analysis.step;
-    let shape = |id| &step.fact(Port::new(id, 0)).shape;
+    let shape = |id| &step.output(id).shape;
     let is_twin = |other: NodeId| other != table && shape(other) == shape(table);
     let is_paired = |sum: Port| {
         matches!(arithmetic(step, sum.node), Some(Add | Sub))
@@ -111,12 +108,9 @@ pub fn is_rotary_table(analysis: &Analysis, table: NodeId, uses: &Uses) -> bool 
 
 /// The constant that one factor of a multiplication is taken from.
 fn constant_factor(step: &Expanded, product: NodeId) -> Option<NodeId> {
-    let before = |&id: &NodeId| {
-        let passes_on = step.role(id).is_alias() || matches!(step.role(id), Role::Move | Role::Lookup);
-        step.input(id, 0).filter(|_| passes_on).map(|port| port.node)
-    };
+    let passes_on = |id| step.role(id).is_alias() || matches!(step.role(id), Role::Move | Role::Lookup);
     let factors = step.edges.inputs(product).iter().filter(|_| arithmetic(step, product) == Some(Mul));
-    let mut origins = factors.filter_map(|port| std::iter::successors(Some(port.node), before).take(REACH).last());
+    let mut origins = factors.filter_map(|port| step.upstream(port.node, passes_on).take(REACH).last());
     origins.find(|&origin| step.role(origin) == Role::Const)
 }
 
@@ -135,8 +129,7 @@ pub fn other_operand(step: &Expanded, reader: Port) -> Option<NodeId> {
 
 /// What a tensor was before it was reshaped or broadcast.
 fn unaliased(step: &Expanded, id: NodeId) -> NodeId {
-    let before = |&id: &NodeId| step.input(id, 0).filter(|_| step.role(id) == Role::Alias).map(|port| port.node);
-    std::iter::successors(Some(id), before).take(REACH).last().unwrap_or(id)
+    step.upstream(id, |id| step.role(id) == Role::Alias).take(REACH).last().unwrap_or(id)
 }
 
 fn is_root(step: &Expanded, id: NodeId) -> bool {

@@ -21,7 +21,7 @@ pub fn is_scale_or_zero_point(analysis: &Analysis, id: NodeId, uses: &Uses) -> b
     if !uses.readers.iter().all(is_spelled_out) {
         return false;
     }
-    let Some(elements) = step.fact(Port::new(id, 0)).dereferenced().shape.elements().get() else { return false };
+    let Some(elements) = step.output(id).dereferenced().shape.elements().get() else { return false };
     Candidate { analysis, elements }.only_decodes(uses, PREPARATIONS)
 }
 
@@ -55,7 +55,7 @@ impl Candidate<'_> {
             origin = product;
         }
         let factors = step.edges.inputs(origin);
-        self.is_codes(id) || step.site(origin).op.cost.has_macs() && factors.iter().any(|port| self.is_codes(port.node))
+        self.is_codes(id) || step.is_product(origin) && factors.iter().any(|port| self.is_codes(port.node))
     }
 
     /// Where the data is quantized too, its own scale may be applied first.
@@ -107,6 +107,6 @@ impl Candidate<'_> {
     }
 
     fn fact(&self, id: NodeId) -> &Fact {
-        self.analysis.step.fact(Port::new(id, 0))
+        self.analysis.step.output(id)
     }
 }

@@ -87,8 +87,7 @@ impl Uses {
         let scope = split_leaf(step.name(source)).map(|(scope, _)| scope);
         let rank = |&id: &NodeId| {
             let phase = analysis.phases[id as usize] as u8;
-            let is_in_scope =
-                scope.is_some_and(|scope| step.name(id).starts_with(scope));
+            let is_in_scope = scope.is_some_and(|scope| step.name(id).starts_with(scope));
             (phase, !analysis.flow.is_activation.has(id), step.role(id) != Role::Lookup, !is_in_scope, step.name(id))
         };
         let user = self.readers.iter().map(|reader| reader.node).min_by_key(rank)?;
@@ -104,8 +103,7 @@ impl Uses {
 /// Whether a site is a loop's variable that the trips change. A constant that starts it off is no weight.
 fn is_loop_state(step: &Expanded, id: NodeId) -> bool {
     let Some(next) = step.input(id, 1).filter(|_| step.role(id) == Role::Argument) else { return false };
-    let before = |&site: &NodeId| step.input(site, 0).filter(|_| step.role(site).is_alias()).map(|port| port.node);
-    !std::iter::successors(Some(next.node), before).any(|site| site == id)
+    !step.upstream(next.node, |site| step.role(site).is_alias()).take(step.sites.len()).any(|site| site == id)
 }
 
 /// What a reader takes its operand for.
@@ -114,7 +112,7 @@ pub fn slot(step: &Expanded, reader: Port) -> Slot {
 }
 
 fn makes_floats(step: &Expanded, reader: Port) -> bool {
-    step.fact(Port::new(reader.node, 0)).dtype.is_float()
+    step.output(reader.node).dtype.is_float()
 }
 
 /// These nodes and all that they are computed from. Waiting for a node, as for a metric's update, does not count.

@@ -45,7 +45,7 @@ pub fn classify(analysis: &Analysis, selection: &Selection) -> Vec<(NodeId, Weig
     let study = |id| Variable::new(analysis, id, writes.get(&id).copied().unwrap_or_default());
     let mut variables: Vec<Variable> = distinct(analysis, handles).into_iter().map(study).collect();
     discount_loose_ends(analysis, &mut variables);
-    let products = step.ids().filter(|&id| step.site(id).op.cost.has_macs());
+    let products = step.ids().filter(|&id| step.is_product(id));
     let gathers = writes.values().any(|writes| writes.is_written && !writes.is_assigned);
     let judge = Judge {
         analysis,

@@ -83,12 +83,9 @@ fn from_gradients(analysis: &Analysis, writers: &[NodeId]) -> NodeSet {
 /// Whether a value leaves a loop or goes on through the model, rather than being made only to be stored.
 fn is_result(analysis: &Analysis, value: NodeId) -> bool {
     let Analysis { step, flow, .. } = analysis;
-    let aliased = |&id: &NodeId| {
-        let is_alias = step.role(id).is_alias() && step.role(id) != Role::Exit;
-        step.input(id, 0).filter(|_| is_alias).map(|port| port.node)
-    };
+    let is_alias = |id| step.role(id).is_alias() && step.role(id) != Role::Exit;
     // Aliases can form a loop's cycle, so the walk is bounded.
-    let origin = std::iter::successors(Some(value), aliased).take(limits::CALL_DEPTH).last().unwrap_or(value);
+    let origin = step.upstream(value, is_alias).take(limits::CALL_DEPTH).last().unwrap_or(value);
     let goes_on = |reader: &Port| !step.role(reader.node).is_alias() && !step.role(reader.node).writes_variable();
     flow.is_activation.has(origin) && (step.role(origin) == Role::Exit || flow.readers(origin).iter().any(goes_on))
 }

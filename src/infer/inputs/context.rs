@@ -47,7 +47,9 @@ impl<'g> Context<'g> {
             main.body.edges.inputs(reader).iter().for_each(|port| is_fed.set(port.node, true));
         }
         let is_input = move |&node: &NodeId| {
-            matches!(main.op(node).role, Role::Placeholder | Role::Feed) && self.selection.needs(node) && is_fed.has(node)
+            matches!(main.op(node).role, Role::Placeholder | Role::Feed)
+                && self.selection.needs(node)
+                && is_fed.has(node)
         };
         main.body.edges.nodes().filter(is_input).chain(self.selection.inputs.iter().map(|input| input.1.node))
     }

@@ -32,7 +32,14 @@ pub struct Found {
     /// Before any pin.
     pub declared: Shape,
     pub leading: Leading,
-    axis: Option<Dim>,
+    axis: Option<Axis>,
+}
+
+/// A leading axis that is followed.
+#[derive(Clone, Copy)]
+struct Axis {
+    symbol: Symbol,
+    size: Dim,
 }
 
 pub struct Probe {
@@ -88,7 +95,7 @@ impl Probe {
         }
         let is_followed = shape.rank() > Some(0) && self.followed < MOST_FOLLOWED;
         let in_symbols = if is_followed { self.follow(&shape) } else { shape.clone() };
-        let axis = in_symbols.leading().filter(|_| is_followed);
+        let axis = in_symbols.leading().filter(|_| is_followed).and_then(Axis::of);
         self.found.push(Found { port, shape, assumed, declared, leading: Leading::Unjudged, axis });
         in_symbols
     }
@@ -117,7 +124,7 @@ impl Probe {
         self.unsettled.retain(|&index| {
             let input = &mut found[index];
             let Some(axis) = input.axis else { return false };
-            let Some(slot) = axis.symbol().and_then(|symbol| slots.get(&symbol).copied()) else { return true };
+            let Some(slot) = slots.get(&axis.symbol).copied() else { return true };
             if op.cost.has_macs() {
                 let is_second = slot > 0 && (inputs[0].shape.is_symbolic() || Self::is_past(inputs[0]));
                 input.leading = at_product(axis, &inputs[slot].shape, &output.shape, is_second);
@@ -143,59 +150,62 @@ fn first_slots(operands: &[&Fact]) -> HashMap<Symbol, usize> {
     slots
 }
 
-fn has_axis(size: Dim, axis: Dim) -> bool {
-    size.is_symbolic() && axis.symbol().is_some_and(|symbol| size.symbols().contains(&symbol))
-}
+impl Axis {
+    fn of(size: Dim) -> Option<Self> {
+        Some(Self { symbol: size.symbol()?, size })
+    }
 
-fn mentions(shape: &Shape, axis: Dim) -> bool {
-    shape.dims().is_some_and(|dims| dims.iter().any(|&size| has_axis(size, axis)))
-}
+    fn is_in(self, size: Dim) -> bool {
+        size == self.size || size.is_symbolic() && size.symbols().contains(&self.symbol)
+    }
 
-fn is_multiple(size: Dim, axis: Dim) -> bool {
-    size / axis * axis == size
-}
+    fn is_in_shape(self, shape: &Shape) -> bool {
+        shape.dims().is_some_and(|dims| dims.iter().any(|&size| self.is_in(size)))
+    }
 
-/// Whether the axis has only axes of size 1 in front of it, and at least one.
-fn is_fronted(dims: &[Dim], axis: Dim) -> bool {
-    let place = dims.iter().position(|&size| has_axis(size, axis));
-    place.is_some_and(|place| place > 0 && dims[..place].iter().all(|size| size.is(1)))
-}
+    /// Whether it has only axes of size 1 in front of it, and at least one.
+    fn is_fronted(self, dims: &[Dim]) -> bool {
+        let place = dims.iter().position(|&size| self.is_in(size));
+        place.is_some_and(|place| place > 0 && dims[..place].iter().all(|size| size.is(1)))
+    }
 
-/// Whether the axis is cut into frames or groups.
-fn is_framed(dims: &[Dim], axis: Dim) -> bool {
-    dims.iter().any(|&size| size.is_known() && has_axis(size, axis) && !is_multiple(size, axis))
+    /// Whether it is cut into frames or groups.
+    fn is_framed(self, dims: &[Dim]) -> bool {
+        let is_multiple = |size: Dim| size == self.size || size / self.size * self.size == size;
+        dims.iter().any(|&size| self.is_in(size) && size.is_known() && !is_multiple(size))
+    }
 }
 
 /// `is_second` is set where the other factor is data too, so that this one may be a table of keys or weights.
-fn at_product(axis: Dim, operand: &Shape, result: &Shape, is_second: bool) -> Leading {
+fn at_product(axis: Axis, operand: &Shape, result: &Shape, is_second: bool) -> Leading {
     let operand = operand.dims().unwrap_or_default();
-    if is_fronted(operand, axis) || is_framed(operand, axis) || is_second && operand.len() < 3 {
+    if axis.is_fronted(operand) || axis.is_framed(operand) || is_second && operand.len() < 3 {
         return Leading::NoBatch;
     }
     match result.dims() {
         None => Leading::Unjudged,
-        Some(_) if mentions(result, axis) => Leading::Batch,
+        Some(_) if axis.is_in_shape(result) => Leading::Batch,
         // Batch axes of two inputs that broadcast go by the name of one.
-        Some(dims) if dims.len() > 2 && dims[0].is_symbolic() && has_axis(operand[0], axis) => Leading::Batch,
+        Some(dims) if dims.len() > 2 && dims[0].is_symbolic() && axis.is_in(operand[0]) => Leading::Batch,
         Some([first, ..]) if first.is_number() && operand.len() > 2 => Leading::Unjudged,
         Some(_) => Leading::NoBatch,
     }
 }
 
 /// Whether an op that is no product treats the axis as no batch would be treated.
-fn is_disturbed(op: &Op, axis: Dim, declared: Option<Dim>, input: &Fact, result: &Shape) -> bool {
+fn is_disturbed(op: &Op, axis: Axis, declared: Option<Dim>, input: &Fact, result: &Shape) -> bool {
     let (Some(before), Some(after)) = (input.shape.dims(), result.dims()) else { return false };
     if !input.dtype.is_float() && before.len() < 3 {
         return false;
     }
-    let is_gone = !mentions(result, axis) && result.is_known();
+    let is_gone = !axis.is_in_shape(result) && result.is_known();
     match op.role {
         Role::Alias if is_gone && after.is_empty() => before.len() > 1,
         Role::Alias if is_gone => is_regrouped(declared, before.len(), after),
         Role::Lookup | Role::Move | Role::Put(_) if is_gone => true,
-        Role::Compute if is_fronted(before, axis) => true,
-        Role::Compute if !op.cost.is_free() && is_fronted(after, axis) => true,
-        _ => is_framed(after, axis),
+        Role::Compute if axis.is_fronted(before) => true,
+        Role::Compute if !op.cost.is_free() && axis.is_fronted(after) => true,
+        _ => axis.is_framed(after),
     }
 }
 
