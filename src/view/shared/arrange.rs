@@ -1,5 +1,7 @@
 //! The one roll-up: totals up a tree, then the rows to show, in order.
 
+use std::cmp::Reverse;
+
 use super::filter::Filter;
 use super::metric::Metric;
 use super::options::View;
@@ -116,30 +118,48 @@ pub fn arrange(tree: &Tree, filter: &Filter) -> Arranged {
     arranged
 }
 
-/// A row that is not shown passes its shown descendants to its parent. Ties sort by name.
-fn preorder(tree: &Tree, filter: &Filter, arranged: &Arranged, is_shown: &[bool]) -> Vec<(u32, u32)> {
-    let (mut holder, mut siblings) = (vec![0; tree.nodes.len()], Vec::new());
-    let order = filter.options.order_metric();
-    for (index, node) in tree.nodes.iter().enumerate().skip(1) {
-        let parent = holder[node.parent as usize];
-        holder[index] = if is_shown[index] { index as u32 } else { parent };
-        if is_shown[index] {
-            let figure = order.map_or(Amount::ZERO, |metric| {
-                if metric == Metric::Nodes { own(filter, node, metric) } else { arranged.total(metric, index) }
-            });
-            siblings.push((parent, std::cmp::Reverse(figure.value()), &*node.name, index as u32));
+/// The shown rows beneath each node, as linked lists. The root is no one's child, so 0 ends a list.
+struct Children {
+    first: Vec<u32>,
+    next: Vec<u32>,
+}
+
+impl Children {
+    /// A row that is not shown passes its shown descendants to its parent.
+    fn new(tree: &Tree, is_shown: &[bool]) -> Self {
+        let [mut holder, mut first, mut next] = [(); 3].map(|()| vec![0; tree.nodes.len()]);
+        for (index, node) in tree.nodes.iter().enumerate().skip(1) {
+            let parent = holder[node.parent as usize];
+            holder[index] = if is_shown[index] { index as u32 } else { parent };
+            if is_shown[index] {
+                next[index] = std::mem::replace(&mut first[parent as usize], index as u32);
+            }
         }
+        Self { first, next }
     }
+
+    fn of(&self, node: u32) -> impl Iterator<Item = u32> {
+        let linked = |link: u32| (link != 0).then_some(link);
+        std::iter::successors(linked(self.first[node as usize]), move |&child| linked(self.next[child as usize]))
+    }
+}
+
+/// Siblings go by the figure to order by, the largest first, and then by name.
+fn preorder(tree: &Tree, filter: &Filter, arranged: &Arranged, is_shown: &[bool]) -> Vec<(u32, u32)> {
+    let (children, order) = (Children::new(tree, is_shown), filter.options.order_metric());
+    let figure = |index: usize| match order {
+        None => Amount::ZERO,
+        Some(Metric::Nodes) => own(filter, &tree.nodes[index], Metric::Nodes),
+        Some(metric) => arranged.total(metric, index),
+    };
+    let keyed = |child: u32| (Reverse(figure(child as usize).value()), &*tree.nodes[child as usize].name, child);
     let by_name = if filter.options.sorts_naturally { natural_order } else { str::cmp };
-    siblings.sort_unstable_by(|a, b| (a.0, a.1).cmp(&(b.0, b.1)).then_with(|| by_name(a.2, b.2)).then(a.3.cmp(&b.3)));
-    let mut first_child = vec![siblings.len() as u32; tree.nodes.len()];
-    siblings.iter().enumerate().rev().for_each(|(at, entry)| first_child[entry.0 as usize] = at as u32);
-    let (mut shown, mut pending) = (Vec::with_capacity(siblings.len() + 1), vec![(0, 0)]);
+    let (mut shown, mut pending, mut siblings) = (Vec::new(), vec![(0, 0)], Vec::new());
     while let Some((node, depth)) = pending.pop() {
         shown.push((node, depth));
-        let later = &siblings[first_child[node as usize] as usize..];
-        let count = later.iter().take_while(|entry| entry.0 == node).count();
-        pending.extend(later[..count].iter().rev().map(|entry| (entry.3, depth + 1)));
+        siblings.extend(children.of(node).map(keyed));
+        siblings.sort_unstable_by(|a, b| a.0.cmp(&b.0).then_with(|| by_name(a.1, b.1)).then(a.2.cmp(&b.2)));
+        pending.extend(siblings.drain(..).rev().map(|(_, _, child)| (child, depth + 1)));
     }
     shown
 }

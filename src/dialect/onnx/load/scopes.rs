@@ -9,7 +9,7 @@ pub fn scope(name: &str) -> Option<&str> {
     let first = first.strip_prefix("fused ").unwrap_or(first);
     let fusion = first.strip_suffix("Fusion/").and_then(|rest| rest.rsplit_once('/'));
     let node = fusion.map_or(first, |(node, _)| node);
-    let (scope, _) = node.trim_start_matches('/').rsplit_once('/')?;
+    let (scope, _) = split_leaf(node.trim_start_matches('/'))?;
     (!scope.is_empty()).then_some(scope)
 }
 
