@@ -57,6 +57,11 @@ pub enum Assumption {
 }
 
 impl Assumption {
+    /// As a line under a report.
+    pub fn remark(&self) -> String {
+        format!("assumed: {self}")
+    }
+
     /// Whether it matters to a report that gives no costs.
     pub fn is_about_weights(&self) -> bool {
         matches!(

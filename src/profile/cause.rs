@@ -62,6 +62,13 @@ pub enum Why {
     Data,
 }
 
+impl Gap {
+    /// As a line under a report on several profiles, whose numbers of nodes differ.
+    pub fn remark(&self) -> String {
+        format!("incomplete: {}; settle it with {}", self.unknown, self.unknown.remedy())
+    }
+}
+
 impl Unknown {
     pub fn remedy(&self) -> String {
         match self {

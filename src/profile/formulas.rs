@@ -9,6 +9,7 @@ use serde::ser::{Serialize, SerializeMap, Serializer};
 
 use super::{About, Amount, Profile, Unknown};
 use crate::base::edges::NodeId;
+use crate::base::error::Result;
 use crate::size::{Count, Guard, Sizes, Symbol};
 
 /// A figure in terms of open sizes. It is exact, or lies between two formulas where the data has a say.
@@ -164,6 +165,11 @@ impl Profile {
     /// Whether some size is open, so that the costs are formulas.
     pub(crate) fn has_formulas(&self) -> bool {
         !self.formulas.is_empty()
+    }
+
+    /// An error if the costs can be given neither as numbers nor as formulas.
+    pub(crate) fn require_costs_or_formulas(&self) -> Result<()> {
+        if self.has_formulas() { Ok(()) } else { self.require_costs() }
     }
 
     /// Whether all is exact: in numbers, or in formulas if those were asked for.

@@ -44,6 +44,12 @@ pub struct Span {
     pub on_accelerator: bool,
 }
 
+impl Span {
+    pub fn end(&self) -> i64 {
+        self.start.saturating_add_unsigned(self.micros)
+    }
+}
+
 impl Execution {
     pub fn micros(&self, on_accelerator: bool) -> u64 {
         self.spans
@@ -118,10 +124,10 @@ impl Profile {
             self.measured.extra_mut(id).log = logged.clone();
         }
         self.measured.has_checkpoint = checkpoint.is_some();
-        for (id, stored) in
-            checkpoint.into_iter().flatten().filter_map(|(name, stored)| Some((self.names.find(name)?, stored)))
-        {
-            self.measured.extra_mut(id).stored = Some(stored.clone());
+        for (name, stored) in checkpoint.into_iter().flatten() {
+            if let Some(id) = self.names.find(name) {
+                self.measured.extra_mut(id).stored = Some(stored.clone());
+            }
         }
     }
 }

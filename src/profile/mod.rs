@@ -1,8 +1,10 @@
 //! The flat result of profiling: a row per node. Nothing from here on knows of protobuf or of ops' rules.
 
+mod about;
 mod amount;
 mod assumption;
 mod cause;
+mod choices;
 mod context;
 mod formulas;
 mod layers;
@@ -10,18 +12,17 @@ mod measured;
 mod memory;
 mod method;
 mod plan;
+mod row;
 pub mod settings;
 pub mod stored;
 mod totals;
 pub mod training;
 mod weight;
 
-use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
-use serde::{Deserialize, Serialize};
-
+pub use about::About;
 pub use amount::Amount;
 pub use assumption::{Assumption, BatchOrigin};
 pub use cause::{Cause, Gap, Unknown, Why};
@@ -30,16 +31,16 @@ pub use formulas::{Formula, Formulas, RowFormulas};
 pub use layers::Layers;
 pub use measured::{Checkpoint, Execution, LoggedOp, Measured, OpLog, RunData, RunNode, Span, StoredTensor};
 pub use memory::{Held, Live, Memory};
+pub use row::{Row, Tensor};
 pub use totals::{Sums, Totals};
 pub use weight::{Class, NoWeight, Reason, Weight};
 
 use crate::base::edges::{Edges, NodeId, Port};
 use crate::base::error::{Error, Result};
 use crate::base::names::Names;
-use crate::op::{Dialect, Kind};
-use crate::profile::settings::{Phase, Rules, Settings};
-use crate::size::Guard;
-use crate::tensor::{DType, Fact, Shape};
+use crate::op::Dialect;
+use crate::profile::settings::Phase;
+use crate::tensor::Shape;
 
 /// What a model costs, node by node.
 #[derive(Clone, Debug, Default)]
@@ -61,125 +62,6 @@ pub struct Profile {
     pub(crate) layers: OnceLock<Layers>,
     /// The assumptions and causes in words, for the library's users.
     pub(crate) wording: OnceLock<(Vec<String>, Vec<Cause>)>,
-}
-
-/// What holds for the profile as a whole.
-#[derive(Clone, Debug, Default)]
-pub struct About {
-    /// What to call the model: the end of its path.
-    pub name: String,
-    pub format: String,
-    pub signature: Option<String>,
-    pub rules: Rules,
-    /// What the figures were worked out with.
-    pub settings: Settings,
-    pub batch: Option<u64>,
-    /// Whether the batch is only the default for an open size.
-    pub is_batch_assumed: bool,
-    pub inputs: BTreeMap<String, Tensor>,
-    pub outputs: BTreeMap<String, Tensor>,
-    pub assumptions: Vec<Assumption>,
-    pub causes: Vec<Gap>,
-    /// What the formulas rest on.
-    pub guards: Vec<Guard>,
-    /// Whether a cost has no formula that would have a number if the open sizes were given.
-    pub loses_symbols: bool,
-    /// Why the costs cannot be given as numbers, though the weights can.
-    pub refusal: Option<Error>,
-    /// The peak memory that a stored report gives, in place of a schedule.
-    pub stored_peak: Option<Amount>,
-    /// Whether it is a report that 0.1.0 stored.
-    pub is_first_release: bool,
-    /// A checkpoint has no graph to count, and a tfprof profile stores no MACs.
-    pub lacks_macs: bool,
-    pub has_activation_bytes: bool,
-    pub lacks_float_ops: bool,
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Tensor {
-    pub dtype: DType,
-    pub shape: Shape,
-}
-
-impl From<&Fact> for Tensor {
-    fn from(fact: &Fact) -> Self {
-        Self { dtype: fact.dtype, shape: fact.shape.clone() }
-    }
-}
-
-impl Tensor {
-    pub fn bytes(&self) -> Amount {
-        Fact::new(self.dtype, self.shape.clone()).bytes().into()
-    }
-}
-
-/// One node. Its figures are its own, over all its runs in a step.
-#[derive(Clone, Debug, Default)]
-pub struct Row {
-    pub op: u32,
-    pub device: u32,
-    pub outputs: Range<u32>,
-    pub runs: Amount,
-    pub macs: Amount,
-    pub float_ops: Amount,
-    /// Of the tensors that one run allocates.
-    pub activation_bytes: Amount,
-    /// Read and written, over all runs.
-    pub moved_bytes: Amount,
-    pub weight: Option<Box<Weight>>,
-    /// Why a constant is none.
-    pub no_weight: Option<NoWeight>,
-    pub phase: Phase,
-    pub context: Option<u32>,
-    pub formula: &'static str,
-    pub idle: Option<Idle>,
-    /// A call wrapper or a part of another signature, which the views leave out.
-    pub is_plumbing: bool,
-    pub is_loop: bool,
-    /// No node of the file, but what its loader put in the place of an omitted operand.
-    pub is_stand_in: bool,
-    /// The forward node or the weight that a derived gradient or update is for.
-    pub derived_from: Option<NodeId>,
-    /// An index into the profile's dialects.
-    pub dialect: u8,
-    /// Among the profile's given layers, if the loader has named one.
-    pub layer: Option<u32>,
-    /// Known only in the forward pass.
-    pub kind: Kind,
-    /// Its place in the running order, if it hands data on in the forward pass.
-    pub position: Option<u32>,
-    /// Whether the node names the NHWC layout.
-    pub is_channels_last: bool,
-}
-
-impl Row {
-    pub fn weight_if(&self, wanted: impl Fn(Class) -> bool) -> Option<&Weight> {
-        self.weight.as_deref().filter(|weight| wanted(weight.class))
-    }
-
-    /// What this row adds to the model's parameters.
-    pub fn params(&self) -> Amount {
-        self.weight_if(Class::is_parameter).map_or(Amount::ZERO, Weight::elements)
-    }
-
-    /// Whether it may run more than once in a step.
-    pub fn is_repeated(&self) -> bool {
-        self.runs.at_most().is_none_or(|runs| runs > 1)
-    }
-
-    /// Whether it does more than move data about.
-    pub fn does_work(&self) -> bool {
-        self.kind.is_major() || self.has_cost()
-    }
-
-    pub fn has_cost(&self) -> bool {
-        self.float_ops != Amount::ZERO || self.macs != Amount::ZERO || self.params() != Amount::ZERO
-    }
-
-    pub fn weight_bytes(&self) -> Amount {
-        self.weight_if(Class::is_parameter).map_or(Amount::ZERO, Weight::bytes)
-    }
 }
 
 impl Profile {

@@ -36,10 +36,8 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
         if let csv::ErrorKind::Io(error) = error.kind() { error.kind().into() } else { io::Error::from(error) }
     };
     writer.write_record(records.keys.iter().map(|key| inert(key).into_owned())).map_err(unwrapped)?;
-    table
-        .rows()
-        .enumerate()
-        .try_for_each(|(index, row)| writer.write_record(records.values(index, row).map(field)))
-        .map_err(unwrapped)?;
+    for (index, row) in table.rows().enumerate() {
+        writer.write_record(records.values(index, row).map(field)).map_err(unwrapped)?;
+    }
     writer.flush()
 }

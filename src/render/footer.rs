@@ -2,7 +2,7 @@
 
 use super::text::marked;
 use crate::base::units::grouped;
-use crate::profile::{Amount, Gap, Sums};
+use crate::profile::{Amount, Assumption, Gap, Sums};
 use crate::report::Report;
 
 const MOST_CAUSES: usize = 10;
@@ -32,7 +32,7 @@ pub fn totals(report: &Report) -> Vec<String> {
 pub fn caveats(report: &Report) -> Vec<String> {
     let mut lines = report.remarks.clone();
     let Some((sums, about)) = &report.model else { return lines };
-    lines.extend(about.assumptions.iter().map(|assumption| format!("assumed: {assumption}")));
+    lines.extend(about.assumptions.iter().map(Assumption::remark));
     for Gap { unknown, nodes } in about.causes.iter().take(MOST_CAUSES) {
         let plural = if *nodes == 1 { "" } else { "s" };
         lines.push(format!("incomplete: {unknown} ({nodes} node{plural}); settle it with {}", unknown.remedy()));

@@ -44,12 +44,14 @@ pub struct Records<'a> {
 impl<'a> Records<'a> {
     pub fn new(table: &'a Table) -> Self {
         let is_rolled = |at: usize| table.rows().next().is_some_and(|row| matches!(row[at], Cell::Rolled(..)));
-        let own = table.columns.iter().enumerate().filter(|(_, column)| !column.key.is_empty());
-        let own = own
-            .flat_map(|(at, column)| [Some(column.key.clone()), is_rolled(at).then(|| format!("total_{}", column.key))])
-            .flatten();
-        let depth = matches!(table.layout, Layout::Tree(_)).then(|| "depth".to_owned());
-        Self { table, keys: own.chain(depth).chain(["exact".to_owned()]).collect() }
+        let mut keys = Vec::new();
+        for (at, column) in table.columns.iter().enumerate().filter(|(_, column)| !column.key.is_empty()) {
+            keys.push(column.key.clone());
+            keys.extend(is_rolled(at).then(|| format!("total_{}", column.key)));
+        }
+        keys.extend(matches!(table.layout, Layout::Tree(_)).then(|| "depth".to_owned()));
+        keys.push("exact".to_owned());
+        Self { table, keys }
     }
 
     pub fn values(&self, index: usize, row: &'a [Cell]) -> impl Iterator<Item = Datum<'a>> {
@@ -118,11 +120,9 @@ impl Serialize for Contents<'_> {
             map.serialize_entry("formulas", formulas)?;
             map.serialize_entry("guards", &formulas.guards())?;
         }
-        report
-            .facts
-            .iter()
-            .filter(|fact| !fact.0.key.is_empty())
-            .try_for_each(|(column, cell)| map.serialize_entry(&column.key, cell))?;
+        for (column, cell) in report.facts.iter().filter(|(column, _)| !column.key.is_empty()) {
+            map.serialize_entry(&column.key, cell)?;
+        }
         if !report.facts.is_empty() {
             map.serialize_entry("exact", &report.facts.iter().all(|fact| fact.1.is_exact()))?;
         }
@@ -151,17 +151,20 @@ impl serde_json::ser::Formatter for RowPerLine {
     }
 
     fn begin_object_key<W: ?Sized + Write>(&mut self, out: &mut W, first: bool) -> io::Result<()> {
-        out.write_all(if first {
-            b""
-        } else if self.depth == 1 {
-            b",\n "
-        } else {
-            b","
+        out.write_all(match (first, self.depth) {
+            (true, _) => b"",
+            (false, 1) => b",\n ",
+            (false, _) => b",",
         })
     }
 
     fn begin_array_value<W: ?Sized + Write>(&mut self, out: &mut W, first: bool) -> io::Result<()> {
-        out.write_all(&if self.depth == 1 { &b",\n  "[..] } else { b"," }[usize::from(first)..])
+        out.write_all(match (first, self.depth) {
+            (true, 1) => b"\n  ",
+            (false, 1) => b",\n  ",
+            (true, _) => b"",
+            (false, _) => b",",
+        })
     }
 }
 

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use super::footer;
 use super::text::{display, indent, is_numeric, printable, shown_columns};
-use crate::report::Report;
+use crate::report::{Report, Table};
 
 /// Text that Markdown shows as it is, with no emphasis, link, tag or cell break.
 fn escaped(text: &str) -> String {
@@ -30,32 +30,34 @@ fn escaped(text: &str) -> String {
 }
 
 pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
-    report.verdict.iter().try_for_each(|verdict| writeln!(out, "**{}**\n", escaped(verdict)))?;
-    let facts: Vec<_> = report.shown_facts().collect();
-    facts.iter().try_for_each(|(column, cell)| {
-        writeln!(out, "- **{}**: {}", escaped(&column.heading), escaped(&display(cell, column)))
-    })?;
-    let mut gap = if facts.is_empty() { "" } else { "\n" };
-    for table in report.tables.iter().filter(|table| table.rows().len() > 0) {
-        let columns = shown_columns(table);
-        let line = |cells: Vec<String>| format!("| {} |", cells.join(" | "));
-        writeln!(
-            out,
-            "{}{}",
-            std::mem::replace(&mut gap, "\n"),
-            line(columns.iter().map(|(_, column)| escaped(&column.heading)).collect())
-        )?;
-        writeln!(
-            out,
-            "{}",
-            line(columns.iter().map(|(_, column)| if is_numeric(column) { "---:" } else { "---" }.into()).collect())
-        )?;
-        for (index, row) in table.rows().enumerate() {
-            let mut cells: Vec<String> =
-                columns.iter().map(|&(at, column)| escaped(&display(&row[at], column))).collect();
-            cells[0].insert_str(0, &indent(table.depth(index)).replace("  ", "&emsp;"));
-            writeln!(out, "{}", line(cells))?;
-        }
+    if let Some(verdict) = &report.verdict {
+        writeln!(out, "**{}**\n", escaped(verdict))?;
     }
-    footer::lines(report).iter().try_for_each(|line| writeln!(out, "{}- {}", std::mem::take(&mut gap), escaped(line)))
+    let mut gap = "";
+    for (column, cell) in report.shown_facts() {
+        writeln!(out, "- **{}**: {}", escaped(&column.heading), escaped(&display(cell, column)))?;
+        gap = "\n";
+    }
+    for table in report.filled_tables() {
+        write!(out, "{gap}")?;
+        write_table(table, out)?;
+        gap = "\n";
+    }
+    for line in footer::lines(report) {
+        writeln!(out, "{}- {}", std::mem::take(&mut gap), escaped(&line))?;
+    }
+    Ok(())
+}
+
+fn write_table(table: &Table, out: &mut dyn Write) -> io::Result<()> {
+    let columns = shown_columns(table);
+    let mut write_row = |cells: Vec<String>| writeln!(out, "| {} |", cells.join(" | "));
+    write_row(columns.iter().map(|(_, column)| escaped(&column.heading)).collect())?;
+    write_row(columns.iter().map(|(_, column)| if is_numeric(column) { "---:" } else { "---" }.into()).collect())?;
+    for (index, row) in table.rows().enumerate() {
+        let mut cells: Vec<String> = columns.iter().map(|&(at, column)| escaped(&display(&row[at], column))).collect();
+        cells[0].insert_str(0, &indent(table.depth(index)).replace("  ", "&emsp;"));
+        write_row(cells)?;
+    }
+    Ok(())
 }

@@ -65,21 +65,19 @@ impl Report {
     }
 
     pub(crate) fn check_stacks(&self) -> Result<()> {
-        match self.main_table() {
-            Some(table) if !matches!(table.layout, Layout::Tree(_)) => {
-                bail!("stacks need a tree; use the params, flops, scope, graph or code view")
-            }
-            Some(table)
-                if (0..table.rows().len()).map(|row| table.depth(row)).sum::<usize>() > limits::STACK_FRAMES =>
-            {
-                bail!(
-                    "the stacks would hold more than {} frames, which is the limit; lower --max-depth",
-                    limits::STACK_FRAMES
-                )
-            }
-            Some(table) if stacks::value_column(table).is_some() => Ok(()),
-            _ => bail!("stacks need a numeric column that has data; choose one with --select"),
+        const NO_FIGURES: &str = "stacks need a numeric column that has data; choose one with --select";
+        let Some(table) = self.main_table() else { bail!("{NO_FIGURES}") };
+        let Layout::Tree(depths) = &table.layout else {
+            bail!("stacks need a tree; use the params, flops, scope, graph or code view")
+        };
+        if depths.iter().map(|&depth| depth as usize).sum::<usize>() > limits::STACK_FRAMES {
+            let limit = limits::STACK_FRAMES;
+            bail!("the stacks would hold more than {limit} frames, which is the limit; lower --max-depth");
         }
+        if stacks::value_column(table).is_none() {
+            bail!("{NO_FIGURES}");
+        }
+        Ok(())
     }
 
     /// What a format has no place for, and so goes to standard error.

@@ -7,12 +7,12 @@ use prost::Message;
 
 use super::text::printable;
 use crate::base::names::Names;
+use crate::report::{Cell, Report, Table, Unit};
 use proto::{Pprof, PprofFunction, PprofLine, PprofLocation, PprofSample, PprofValueType};
 
 mod proto {
     include!(concat!(env!("OUT_DIR"), "/pprof.rs"));
 }
-use crate::report::{Cell, Report, Table, Unit};
 
 /// The column that weighs the stacks: the one with share bars, or else the first with figures.
 pub fn value_column(table: &Table) -> Option<usize> {

@@ -20,27 +20,36 @@ const BREAK: char = '\u{200b}';
 const LONGEST_FITTED: usize = 1_000;
 
 pub fn write(report: &Report, is_terminal: bool, out: &mut dyn Write) -> io::Result<()> {
-    report.verdict.iter().try_for_each(|verdict| writeln!(out, "{}\n", printable(verdict)))?;
-    let facts: Vec<_> = report.shown_facts().collect();
-    let width = facts.iter().map(|fact| fact.0.heading.chars().count()).max().unwrap_or(0);
-    facts.iter().try_for_each(|(column, cell)| {
-        writeln!(out, "{:width$}  {}", column.heading, printable(&display(cell, column)))
-    })?;
-    let mut gap = if facts.is_empty() { "" } else { "\n" };
-    for table in report.tables.iter().filter(|table| table.rows().len() > 0) {
-        out.write_all(std::mem::replace(&mut gap, "\n").as_bytes())?;
-        let grid = Grid::new(table);
-        if table.rows().len() > LONGEST_FITTED {
-            grid.write_padded(out)?
-        } else {
-            let mut fitted = grid.fitted(is_terminal);
-            if is_cramped(&fitted) {
-                fitted = Grid { is_brief: true, ..grid }.fitted(is_terminal);
-            }
-            writeln!(out, "{}", fitted.trim_fmt().replace(BREAK, ""))?
-        }
+    if let Some(verdict) = &report.verdict {
+        writeln!(out, "{}\n", printable(verdict))?;
     }
-    footer::lines(report).iter().try_for_each(|line| writeln!(out, "{}{}", std::mem::take(&mut gap), printable(line)))
+    let width = report.shown_facts().map(|(column, _)| column.heading.chars().count()).max().unwrap_or(0);
+    let mut gap = "";
+    for (column, cell) in report.shown_facts() {
+        writeln!(out, "{:width$}  {}", column.heading, printable(&display(cell, column)))?;
+        gap = "\n";
+    }
+    for table in report.filled_tables() {
+        write!(out, "{gap}")?;
+        write_table(table, is_terminal, out)?;
+        gap = "\n";
+    }
+    for line in footer::lines(report) {
+        writeln!(out, "{}{}", std::mem::take(&mut gap), printable(&line))?;
+    }
+    Ok(())
+}
+
+fn write_table(table: &Table, is_terminal: bool, out: &mut dyn Write) -> io::Result<()> {
+    let grid = Grid::new(table);
+    if table.rows().len() > LONGEST_FITTED {
+        return grid.write_padded(out);
+    }
+    let mut fitted = grid.fitted(is_terminal);
+    if is_cramped(&fitted) {
+        fitted = Grid { is_brief: true, ..grid }.fitted(is_terminal);
+    }
+    writeln!(out, "{}", fitted.trim_fmt().replace(BREAK, ""))
 }
 
 /// Whether the figures leave the names too little of the terminal.
@@ -53,36 +62,57 @@ fn is_cramped(table: &comfy_table::Table) -> bool {
 /// The texts of a table, headings first, with a column for each share bar.
 struct Grid<'a> {
     table: &'a Table,
-    /// The place in a row, the column, and whether this is its bar.
-    columns: Vec<(usize, &'a Column, bool)>,
+    columns: Vec<GridColumn<'a>>,
     /// Whether counts are rounded, to save room.
     is_brief: bool,
 }
 
-impl<'a> Grid<'a> {
-    fn new(table: &'a Table) -> Self {
-        let is_filled = |&(at, _): &(usize, &Column)| {
-            table
-                .rows()
-                .any(|row| !matches!(&row[at], Cell::Empty) && !matches!(&row[at], Cell::Text(text) if text.is_empty()))
-        };
-        let with_bar =
-            |(at, column): (usize, &'a Column)| [Some((at, column, false)), column.whole.map(|_| (at, column, true))];
-        Self {
-            table,
-            columns: shown_columns(table).into_iter().filter(is_filled).flat_map(with_bar).flatten().collect(),
-            is_brief: false,
+struct GridColumn<'a> {
+    /// The place of its cell in a row.
+    at: usize,
+    column: &'a Column,
+    /// Whether it shows the cell's share in place of the cell.
+    is_bar: bool,
+}
+
+impl GridColumn<'_> {
+    fn heading(&self) -> String {
+        if self.is_bar { "share".into() } else { printable(&self.column.heading).into_owned() }
+    }
+
+    fn is_right_aligned(&self) -> bool {
+        is_numeric(self.column) && !self.is_bar
+    }
+
+    fn colour(&self, row: &[Cell]) -> Option<Color> {
+        match row[self.at] {
+            _ if self.is_bar => Some(Color::Cyan),
+            Cell::Change(1.., true) => Some(Color::Red),
+            Cell::Change(..=-1, true) => Some(Color::Green),
+            _ => None,
         }
+    }
+}
+
+impl<'a> Grid<'a> {
+    /// Without the columns that are blank in every row.
+    fn new(table: &'a Table) -> Self {
+        let mut columns = Vec::new();
+        for (at, column) in shown_columns(table) {
+            if table.rows().any(|row| !is_blank(&row[at])) {
+                columns.push(GridColumn { at, column, is_bar: false });
+                columns.extend(column.whole.map(|_| GridColumn { at, column, is_bar: true }));
+            }
+        }
+        Self { table, columns, is_brief: false }
     }
 
     fn headings(&self) -> impl Iterator<Item = String> {
-        self.columns
-            .iter()
-            .map(|&(_, column, is_bar)| if is_bar { "share".into() } else { printable(&column.heading).into_owned() })
+        self.columns.iter().map(GridColumn::heading)
     }
 
     fn texts(&self, index: usize, row: &'a [Cell]) -> impl Iterator<Item = String> {
-        self.columns.iter().map(move |&(at, column, is_bar)| match at {
+        self.columns.iter().map(move |&GridColumn { at, column, is_bar }| match at {
             _ if is_bar => share(&row[at], column).map(bar).unwrap_or_default(),
             0 => [indent(self.table.depth(index)), printable(&display(&row[0], column))].concat(),
             _ if self.is_brief && column.unit == Unit::Count => {
@@ -92,13 +122,11 @@ impl<'a> Grid<'a> {
         })
     }
 
-    fn is_right_aligned(&self, at: usize) -> bool {
-        is_numeric(self.columns[at].1) && !self.columns[at].2
-    }
-
+    /// Wrapped to the terminal's width, and coloured.
     fn fitted(&self, is_terminal: bool) -> comfy_table::Table {
         let mut fitted = comfy_table::Table::new();
         fitted.load_style(TableStyle::new().header_separator(LineStyle::none().fill('─')));
+        fitted.set_content_arrangement(ContentArrangement::Dynamic);
         if !is_terminal {
             fitted.force_no_tty();
         }
@@ -106,69 +134,71 @@ impl<'a> Grid<'a> {
         let heading = |text: String| {
             if is_coloured { comfy_table::Cell::new(text).add_attribute(Attribute::Bold) } else { text.into() }
         };
-        fitted.set_content_arrangement(ContentArrangement::Dynamic).set_header(self.headings().map(heading));
+        fitted.set_header(self.headings().map(heading));
         for (index, row) in self.table.rows().enumerate() {
-            let texts = self
-                .texts(index, row)
-                .map(|text| if is_terminal { text.replace('/', &format!("/{BREAK}")) } else { text });
-            fitted.add_row(texts.zip(&self.columns).map(|(text, &(at, _, is_bar))| match row[at] {
-                _ if !is_coloured => text.into(),
-                _ if is_bar => comfy_table::Cell::new(text).fg(Color::Cyan),
-                Cell::Change(change, true) if change > 0 => comfy_table::Cell::new(text).fg(Color::Red),
-                Cell::Change(change, true) if change < 0 => comfy_table::Cell::new(text).fg(Color::Green),
-                _ => text.into(),
-            }));
+            let cell = |(text, column): (String, &GridColumn)| {
+                let text = if is_terminal { text.replace('/', &format!("/{BREAK}")) } else { text };
+                match column.colour(row).filter(|_| is_coloured) {
+                    Some(colour) => comfy_table::Cell::new(text).fg(colour),
+                    None => text.into(),
+                }
+            };
+            fitted.add_row(self.texts(index, row).zip(&self.columns).map(cell));
         }
-        let widths = fitted.column_max_content_widths();
-        for (at, column) in fitted.column_iter_mut().enumerate() {
-            column.set_padding((0, if at + 1 < self.columns.len() { 2 } else { 0 }));
-            // A number must never be wrapped.
-            let least = ColumnConstraint::LowerBoundary(Width::Fixed(widths[at].min(NARROWEST_TEXT) + 2));
-            column.set_constraint(if is_numeric(self.columns[at].1) || widths[at] <= NARROWEST_TEXT {
-                ColumnConstraint::ContentWidth
-            } else {
-                least
-            });
-            column.set_cell_alignment(if self.is_right_aligned(at) {
-                CellAlignment::Right
-            } else {
-                CellAlignment::Left
-            });
-            if at == 0 {
-                column.set_delimiter(BREAK);
-            }
-        }
+        self.lay_out_columns(&mut fitted);
         fitted
     }
 
+    fn lay_out_columns(&self, fitted: &mut comfy_table::Table) {
+        let widths = fitted.column_max_content_widths();
+        for (at, (laid_out, own)) in fitted.column_iter_mut().zip(&self.columns).enumerate() {
+            laid_out.set_padding((0, if at + 1 < self.columns.len() { 2 } else { 0 }));
+            // A number must never be wrapped.
+            let may_wrap = !is_numeric(own.column) && widths[at] > NARROWEST_TEXT;
+            let narrowest = ColumnConstraint::LowerBoundary(Width::Fixed(NARROWEST_TEXT + 2));
+            laid_out.set_constraint(if may_wrap { narrowest } else { ColumnConstraint::ContentWidth });
+            let alignment = if own.is_right_aligned() { CellAlignment::Right } else { CellAlignment::Left };
+            laid_out.set_cell_alignment(alignment);
+            if at == 0 {
+                laid_out.set_delimiter(BREAK);
+            }
+        }
+    }
+
     fn write_padded(&self, out: &mut dyn Write) -> io::Result<()> {
-        // One long name must not widen every row.
-        const WIDEST: usize = 100;
-        let rows = || self.table.rows().enumerate().map(|(index, row)| self.texts(index, row));
-        let mut widths: Vec<usize> = self.headings().map(|heading| heading.chars().count()).collect();
-        rows().for_each(|texts| {
-            widths.iter_mut().zip(texts).for_each(|(width, text)| *width = text.chars().count().min(WIDEST).max(*width))
-        });
+        let widths = self.padded_widths();
         let mut line = String::new();
         let mut write = |texts: &mut dyn Iterator<Item = String>| {
             line.clear();
-            for (at, text) in texts.enumerate() {
-                let padding = " ".repeat(widths[at].saturating_sub(text.chars().count()));
-                line.extend(if self.is_right_aligned(at) { [&padding, &text, "  "] } else { [&text, &padding, "  "] });
+            for ((text, column), width) in texts.zip(&self.columns).zip(&widths) {
+                let padding = " ".repeat(width.saturating_sub(text.chars().count()));
+                line.extend(if column.is_right_aligned() { [&padding, &text, "  "] } else { [&text, &padding, "  "] });
             }
             writeln!(out, "{}", line.trim_end())
         };
         write(&mut self.headings())?;
-        rows().try_for_each(|mut texts| write(&mut texts))
+        self.table.rows().enumerate().try_for_each(|(index, row)| write(&mut self.texts(index, row)))
+    }
+
+    fn padded_widths(&self) -> Vec<usize> {
+        // One long name must not widen every row.
+        const WIDEST: usize = 100;
+        let mut widths: Vec<usize> = self.headings().map(|heading| heading.chars().count()).collect();
+        for (index, row) in self.table.rows().enumerate() {
+            for (width, text) in widths.iter_mut().zip(self.texts(index, row)) {
+                *width = text.chars().count().min(WIDEST).max(*width);
+            }
+        }
+        widths
     }
 }
 
+fn is_blank(cell: &Cell) -> bool {
+    matches!(cell, Cell::Empty) || matches!(cell, Cell::Text(text) if text.is_empty())
+}
+
 fn bar(share: f64) -> String {
+    const EIGHTHS: [&str; 8] = ["", "▏", "▎", "▍", "▌", "▋", "▊", "▉"];
     let eighths = (share.clamp(0.0, 1.0) * (8 * BAR_WIDTH) as f64).round() as usize;
-    format!(
-        "{:5.1}% {}{}",
-        100.0 * share,
-        "█".repeat(eighths / 8),
-        ["", "▏", "▎", "▍", "▌", "▋", "▊", "▉"][eighths % 8]
-    )
+    format!("{:5.1}% {}{}", 100.0 * share, "█".repeat(eighths / 8), EIGHTHS[eighths % 8])
 }

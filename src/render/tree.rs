@@ -3,8 +3,7 @@
 use std::io::{self, Write};
 
 use super::footer;
-use super::text::marked;
-use super::text::{indent, printable};
+use super::text::{display, indent, marked, printable};
 use crate::base::units::{micros, scaled};
 use crate::profile::Amount;
 use crate::report::{Cell, Column, Layout, Place, Report, Table, Unit};
@@ -83,6 +82,6 @@ fn push_cell(line: &mut String, cell: &Cell, column: &Column) {
         }
         Cell::Amount(amount) => line.push_str(&short(*amount)),
         Cell::Texts(texts) => line.push_str(&printable(&texts.join("|"))),
-        other => line.push_str(&printable(&super::text::display(other, column))),
+        other => line.push_str(&printable(&display(other, column))),
     }
 }

@@ -137,3 +137,13 @@ fn old_keras_counts_samples() {
         assert_eq!([rounded("samples_per_second"), rounded("steps_per_second")], [samples, samples / 100.0], "{log}");
     }
 }
+
+#[test]
+fn a_rate_past_the_peak_is_doubted() {
+    let folder = Folder::empty().with("train.log", "global_step/sec: 10\n");
+    let report =
+        |peak| folder.text(&format!("throughput train.log --model testdata/resnet20 --batch 1 --peak-flops {peak}"));
+    // Ten training steps of about 3 × 82 MFLOP.
+    assert_has(&report("2G"), &["exceeds the peak"]);
+    assert!(!report("3G").contains("exceeds the peak"));
+}

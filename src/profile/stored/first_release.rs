@@ -1,4 +1,4 @@
-//! What the reports of 0.1.0 record in place of bounds and settings. Their sentences can no longer change.
+//! What the reports of 0.1.0 record in place of bounds, settings and layers. Their sentences can no longer change.
 
 use std::sync::LazyLock;
 
@@ -7,8 +7,9 @@ use serde::Deserialize;
 use serde::de::value::{Error, StrDeserializer};
 
 use super::Node;
+use crate::base::edges::NodeId;
 use crate::profile::settings::{Phase, Settings};
-use crate::profile::{Amount, Profile};
+use crate::profile::{Amount, Layers, Profile};
 
 static SETTING: LazyLock<Regex> = LazyLock::new(|| {
     let sentences = [
@@ -59,6 +60,44 @@ fn read_setting(sentence: &str, all_outputs: &[String], settings: &mut Settings)
 
 fn unescaped(name: &str) -> String {
     name.replace("\\'", "'").replace("\\\"", "\"").replace("\\\\", "\\")
+}
+
+impl Profile {
+    /// A report of the first release has neither kinds nor a running order, and named some layers otherwise.
+    /// It takes those from a profile that it is compared with, node by node.
+    pub(crate) fn agree_on_layers(profiles: &mut [Self]) {
+        let Some(guide) = profiles.iter().position(|profile| !profile.about.is_first_release) else { return };
+        for at in 0..profiles.len() {
+            if let Ok([profile, guide]) = profiles.get_disjoint_mut([at, guide])
+                && profile.about.is_first_release
+            {
+                profile.follow_layers_of(guide);
+            }
+        }
+    }
+
+    fn follow_layers_of(&mut self, other: &Self) {
+        let namesake = |id| other.names.find(self.name(id)).filter(|&twin| other.op(twin) == self.op(id));
+        let twins: Vec<Option<NodeId>> = self.ids().map(namesake).collect();
+        let mut kinds = vec![None; self.ops.len()];
+        for id in other.ids().filter(|&id| other.row(id).position.is_some()) {
+            if let Some(op) = self.ops.find(other.op(id)) {
+                let (known, kind) = (&mut kinds[op as usize], other.row(id).kind);
+                *known = Some(known.unwrap_or(kind).min(kind));
+            }
+        }
+        let mut layers = Layers::default();
+        for (id, twin) in self.ids().zip(&twins) {
+            layers.push(twin.map_or_else(|| self.layers().name(id), |twin| other.layers().name(twin)));
+        }
+        self.layers = layers.into();
+        for (row, twin) in self.rows.iter_mut().zip(twins) {
+            (row.kind, row.position) = match twin {
+                Some(twin) => (other.row(twin).kind, other.row(twin).position),
+                None => (kinds[row.op as usize].unwrap_or_default(), None),
+            };
+        }
+    }
 }
 
 #[cfg(test)]

@@ -88,13 +88,12 @@ impl<'a> Page<'a> {
         let totals = footer::totals(report);
         let totals = totals.iter().filter_map(|line| line.split_once(':'));
         let totals = totals.map(|(name, figure)| (name.to_owned(), figure.trim_start().to_owned()));
-        let tables = report.tables.iter().filter(|table| table.rows().len() > 0);
         Self {
             subject: plain(&report.subject),
             title: words::report_title(report),
             verdict: report.verdict.as_deref().map(plain),
             facts: report.shown_facts().map(fact).chain(totals).collect(),
-            tables: tables.map(|table| PageTable::of(report, table)).collect(),
+            tables: report.filled_tables().map(|table| PageTable::of(report, table)).collect(),
             notes: footer::caveats(report).iter().chain(&report.notes).map(|line| plain(line)).collect(),
             maker: concat!("Made by graphprof ", env!("CARGO_PKG_VERSION"), "."),
         }

@@ -11,6 +11,10 @@ use crate::tensor::Shape;
 use crate::view::shared::group::By;
 use crate::view::shared::metric::Metric;
 
+const RATIO: &str = "The ratio is of FLOPs, to the first row. Peak memory is of the whole step, at the batch shown.";
+const COLOURS: &str = "Red is more than in the first row's model, and green is less. \
+                       Layers meet by name here; `graphprof diff` aligns two models by structure.";
+
 pub fn compare(subjects: &[Subject], by: Option<By>, per: Per) -> Result<Report> {
     let chart = Some(Chart::Bars { values: charted() });
     let mut report =
@@ -19,9 +23,7 @@ pub fn compare(subjects: &[Subject], by: Option<By>, per: Per) -> Result<Report>
         ..=4 => subjects.iter().map(|subject| subject.label).collect::<Vec<_>>().join(", "),
         count => format!("{count} models"),
     };
-    report
-        .remarks
-        .push("The ratio is of FLOPs, to the first row. Peak memory is of the whole step, at the batch shown.".into());
+    report.remarks.push(RATIO.into());
     if subjects.windows(2).any(|pair| example_shape(&pair[0]) != example_shape(&pair[1])) {
         let labelled = |subject: &Subject| Some(format!("{} {}", subject.label, example_shape(subject)?));
         let shapes: Vec<String> = subjects.iter().filter_map(labelled).collect();
@@ -52,7 +54,7 @@ pub fn sweep(subjects: &[Subject], by: Option<By>, per: Per) -> Result<Report> {
 /// What a page has room for: the types of layer, and the layers themselves, side by side.
 pub fn add_differences(report: &mut Report, subjects: &[Subject]) {
     report.tables.extend([differences::table(subjects), breakdown::table(subjects, By::Type)]);
-    report.remarks.push("Red is more than in the first row's model, and green is less. Layers meet by name here; `graphprof diff` aligns two models by structure.".into());
+    report.remarks.push(COLOURS.into());
 }
 
 fn side_by_side(kind: &'static str, overview: Table, subjects: &[Subject], by: Option<By>, per: Per) -> Report {

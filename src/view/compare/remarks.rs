@@ -13,13 +13,7 @@ pub fn add_remarks(report: &mut Report, subjects: &[Subject], is_news: fn(&Assum
     check_rules(subjects)?;
     let mut said = IndexMap::<String, Vec<&str>>::new();
     for subject in subjects {
-        let about = &subject.profile().about;
-        let assumed = about.assumptions.iter().filter(|each| is_news(each)).map(|each| format!("assumed: {each}"));
-        let causes = about
-            .causes
-            .iter()
-            .map(|gap| format!("incomplete: {}; settle it with {}", gap.unknown, gap.unknown.remedy()));
-        for remark in assumed.chain(causes) {
+        for remark in subject.profile().about.remarks(is_news) {
             said.entry(remark).or_default().push(subject.label);
         }
     }

@@ -1,34 +1,42 @@
 //! Where one node's numbers come from.
 
+use std::cmp::Reverse;
+
 use crate::base::edges::NodeId;
-use crate::base::error::{Error, Result, listed, quoted};
+use crate::base::error::{Result, bail, listed, quoted};
 use crate::profile::settings::Rules;
-use crate::profile::{Amount, Profile, Tensor};
+use crate::profile::{Amount, Profile, Row, Tensor};
 use crate::report::{Cell, Column, Report, Table, Unit, cells};
 use crate::view::shared::metric::Metric;
 
 fn find(profile: &Profile, name: &str) -> Result<NodeId> {
     let name = name.trim_end_matches(":0");
-    profile.names.find(name).ok_or_else(|| {
-        let needle = name.to_lowercase();
-        let mut similar: Vec<NodeId> =
-            profile.ids().filter(|&id| profile.name(id).to_lowercase().contains(&needle)).collect();
-        similar.sort_by_key(|&id| {
-            (std::cmp::Reverse((profile.row(id).float_ops + profile.row(id).params()).value()), profile.name(id))
-        });
-        let advice = if similar.is_empty() {
-            "`graphprof nodes` lists them".into()
-        } else {
-            format!("similar are {}", listed(similar.iter().map(|&id| profile.name(id))))
-        };
-        Error::new(format!("no node is named {}; {advice}", quoted(name)))
-    })
+    if let Some(id) = profile.names.find(name) {
+        return Ok(id);
+    }
+    let needle = name.to_lowercase();
+    let mut similar: Vec<NodeId> = profile.ids().collect();
+    similar.retain(|&id| profile.name(id).to_lowercase().contains(&needle));
+    if similar.is_empty() {
+        bail!("no node is named {}; `graphprof nodes` lists them", quoted(name));
+    }
+    let cost = |id: NodeId| (profile.row(id).float_ops + profile.row(id).params()).value();
+    similar.sort_by_key(|&id| (Reverse(cost(id)), profile.name(id)));
+    bail!("no node is named {}; similar are {}", quoted(name), listed(similar.iter().map(|&id| profile.name(id))))
 }
 
 pub fn report(profile: &Profile, name: &str) -> Result<Report> {
     let id = find(profile, name)?;
-    let row = profile.row(id);
     let mut report = Report { shows_totals: true, ..Report::of("explain", profile) };
+    describe(&mut report, profile, id);
+    add_figures(&mut report, profile, profile.row(id));
+    report.tables.push(tensors(profile, id));
+    Ok(report)
+}
+
+/// What the node is, where it lies, and why it does or does not count.
+fn describe(report: &mut Report, profile: &Profile, id: NodeId) {
+    let row = profile.row(id);
     let mut say = |key: &str, text: &str| {
         if !text.is_empty() {
             report.add_fact(Column::text(key), text);
@@ -49,43 +57,40 @@ pub fn report(profile: &Profile, name: &str) -> Result<Report> {
     }
     if let Some(weight) = &row.weight {
         say("weight", &format!("{}: {}", weight.class.name(), weight.reason));
+    }
+}
+
+fn add_figures(report: &mut Report, profile: &Profile, row: &Row) {
+    let about = &profile.about;
+    if let Some(weight) = &row.weight {
         report.add_fact(Column::new("elements", "elements", Unit::Count), weight.elements());
         report.add_fact(Column::new("bytes", "size", Unit::Bytes), weight.bytes());
     }
     report.add_fact(Column::new("runs", "runs in a step", Unit::Integer), row.runs);
-    let figures = [
-        (Metric::Macs, row.macs, profile.about.lacks_macs),
-        (Metric::FloatOps, row.float_ops, profile.about.lacks_float_ops),
-    ];
-    for (metric, amount, _) in figures.into_iter().filter(|figure| !figure.2) {
+    let macs = (!about.lacks_macs).then_some((Metric::Macs, row.macs));
+    let float_ops = (!about.lacks_float_ops).then_some((Metric::FloatOps, row.float_ops));
+    for (metric, amount) in macs.into_iter().chain(float_ops) {
         let column = metric.column();
-        if row.runs.value() > 1 && profile.about.rules == Rules::Default {
-            report.add_fact(
-                Column::new(format!("{}_per_run", column.key), format!("{} a run", column.heading), Unit::Count),
-                amount.divided(row.runs.value()),
-            );
+        if row.runs.value() > 1 && about.rules == Rules::Default {
+            let (key, heading) = (format!("{}_per_run", column.key), format!("{} a run", column.heading));
+            report.add_fact(Column::new(key, heading, Unit::Count), amount.divided(row.runs.value()));
         }
         report.add_fact(column, amount);
     }
-    if row.macs != Amount::ZERO && profile.about.rules == Rules::Default {
+    if row.macs != Amount::ZERO && about.rules == Rules::Default {
         report.remarks.push("FLOPs are 2 × MACs, plus any that the formula adds.".into());
     }
-    report.tables.push(tensors(profile, id));
-    Ok(report)
 }
 
 fn tensors(profile: &Profile, id: NodeId) -> Table {
     let mut table = Table::new("tensors", ["tensor", "dtype", "shape", "from"].map(Column::text).to_vec());
-    let mut add = |role: String, tensor: &Tensor, source: Option<String>| {
-        table.push(cells![role, tensor.dtype.name(), Cell::Shape(tensor.shape.clone()), source])
-    };
     for (slot, &port) in profile.edges.inputs(id).iter().enumerate() {
-        add(
-            format!("input {slot}"),
-            profile.tensor(port).unwrap_or(&Tensor::default()),
-            Some(format!("{}:{}", profile.name(port.node), port.index)),
-        );
+        let Tensor { dtype, shape } = profile.tensor(port).cloned().unwrap_or_default();
+        let source = format!("{}:{}", profile.name(port.node), port.index);
+        table.push(cells![format!("input {slot}"), dtype, shape, source]);
     }
-    profile.outputs(id).iter().enumerate().for_each(|(index, tensor)| add(format!("output {index}"), tensor, None));
+    for (index, Tensor { dtype, shape }) in profile.outputs(id).iter().cloned().enumerate() {
+        table.push(cells![format!("output {index}"), dtype, shape, Cell::Empty]);
+    }
     table
 }

@@ -62,9 +62,7 @@ pub(super) fn conclude(report: &mut Report, profile: &Profile) -> Result<()> {
 
 /// An error if the model has no formula.
 pub fn totals(profile: &Profile) -> Result<Formulas> {
-    if !profile.has_formulas() {
-        profile.require_costs()?;
-    }
+    profile.require_costs_or_formulas()?;
     if profile.about.lacks_float_ops {
         bail!("it holds no graph, so it has no formula; name the model itself");
     }

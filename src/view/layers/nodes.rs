@@ -49,11 +49,8 @@ fn table(filter: &Filter, rows: &[NodeId]) -> Table {
     let (profile, width) = (filter.profile, Node::width(filter.profile));
     let mut extra: Vec<Metric> = filter.options.select.iter().filter_map(|select| select.metric()).collect();
     extra.retain(|metric| !matches!(metric, Metric::Variables | Metric::FloatOps | Metric::Macs));
-    let extra_column = |metric: &Metric| Column {
-        is_unmeasured: metric.is_measured() && profile.measured.steps.is_empty(),
-        ..metric.column()
-    };
-    let columns = Node::KEYS[..width].iter().map(|key| column(key)).chain(extra.iter().map(extra_column));
+    let extra_columns = extra.iter().map(|&metric| filter.meter.column(metric));
+    let columns = Node::KEYS[..width].iter().map(|key| column(key)).chain(extra_columns);
     let mut table = Table::of_parts("nodes", columns.collect());
     for &id in rows {
         let own = Node::of(profile, id).into_cells::<Cell>().into_iter().take(width);

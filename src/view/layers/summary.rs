@@ -21,9 +21,7 @@ use crate::view::shared::pick::picked;
 
 /// With `has_room`, as on a page, the costliest layers give way to the tree of them all.
 pub fn report(profile: &Profile, options: &Options, has_room: bool) -> Result<Report> {
-    if !profile.has_formulas() {
-        profile.require_costs()?;
-    }
+    profile.require_costs_or_formulas()?;
     let (filter, about) = (Filter::new(profile, options)?, &profile.about);
     let mut report = Report { shows_totals: true, notes: idle_patterns(&filter), ..Report::of("summary", profile) };
     add_model_facts(&mut report, profile);

@@ -40,9 +40,7 @@ pub struct Request<'a> {
 }
 
 pub fn report(profile: &Profile, options: &Options, request: &Request) -> Result<Report> {
-    if !profile.has_formulas() {
-        profile.require_costs()?;
-    }
+    profile.require_costs_or_formulas()?;
     let (filter, tree) = (Filter::new(profile, options)?, LayerTree::new(profile));
     let mut report = Report { notes: idle_patterns(&filter), ..Report::of("layers", profile) };
     add_model_facts(&mut report, profile);

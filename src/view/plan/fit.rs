@@ -55,9 +55,9 @@ fn add_facts(report: &mut Report, fit: &Fit, key: &str, heading: &str, kind: &st
     report.add_fact(Column::new(format!("{key}_batch"), heading, Unit::Integer), fit.batch);
     let peak = (fit.batch > 0).then(|| Amount::new(fit.peak));
     report.add_fact(Column::new(format!("{key}_peak_bytes"), "its peak", Unit::Bytes), peak);
-    report
-        .remarks
-        .extend(peak.is_none().then(|| format!("For {kind}, even batch 1 needs {}.", units::bytes(fit.peak))));
+    if peak.is_none() {
+        report.remarks.push(format!("For {kind}, even batch 1 needs {}.", units::bytes(fit.peak)));
+    }
 }
 
 fn training_with(optimizer: Optimizer) -> String {
@@ -93,28 +93,46 @@ fn fit(profile: &Profile, limit: u128, at_batch: impl Fn(u64) -> Result<Profile>
 /// The largest size whose peak is within the limit, and that peak; 0 with the peak at 1 if nothing fits.
 pub fn largest_within(limit: u128, peak_at: impl Fn(u64) -> Result<u128>) -> Result<(u64, u128)> {
     const LARGEST: u64 = 1 << 40;
-    let (mut fits, mut previous, mut too_large) = ((1, peak_at(1)?), None, LARGEST);
-    if fits.1 > limit {
-        return Ok((0, fits.1));
+    const ROUNDS_OF_LINES: u32 = 8;
+    let mut fits = Point { size: 1, peak: peak_at(1)? };
+    if fits.peak > limit {
+        return Ok((0, fits.peak));
     }
-    // The peak is nearly linear in the batch, so a line through two points usually lands at once.
-    for round in 0.. {
-        if fits.0 + 1 >= too_large {
-            break;
-        }
-        let along = |(batch, peak): (u64, u128)| {
-            (limit - fits.1).saturating_mul(batch.abs_diff(fits.0).into()).checked_div(peak.abs_diff(fits.1))
+    let (mut other, mut too_large, mut round) = (None, LARGEST, 0);
+    while fits.size + 1 < too_large {
+        // The peak is nearly linear in the size, so a line through two points usually lands at once.
+        // Where it does not, every second round doubles the size or halves the gap.
+        let along_line = match other {
+            None => Some(1),
+            Some(other) if round < ROUNDS_OF_LINES || round % 2 == 0 => fits.distance_to(limit, other),
+            Some(_) => None,
         };
-        let step = previous
-            .map_or(Some(1), along)
-            .filter(|_| round < 8 || round % 2 == 0)
-            .map(|step| step.min(LARGEST.into()) as u64);
-        let guess = (fits.0 + step.unwrap_or(fits.0.min((too_large - fits.0) / 2))).clamp(fits.0 + 1, too_large - 1);
-        let point = (guess, peak_at(guess)?);
-        previous = Some(if point.1 <= limit { std::mem::replace(&mut fits, point) } else { point });
-        too_large = if point.1 <= limit { too_large } else { guess };
+        let halfway = fits.size.min((too_large - fits.size) / 2);
+        let step = along_line.map_or(halfway, |step| step.min(LARGEST.into()) as u64);
+        let size = (fits.size + step).clamp(fits.size + 1, too_large - 1);
+        let tried = Point { size, peak: peak_at(size)? };
+        if tried.peak <= limit {
+            (other, fits) = (Some(fits), tried);
+        } else {
+            (other, too_large) = (Some(tried), size);
+        }
+        round += 1;
     }
-    Ok(fits)
+    Ok((fits.size, fits.peak))
+}
+
+#[derive(Clone, Copy)]
+struct Point {
+    size: u64,
+    peak: u128,
+}
+
+impl Point {
+    /// How much larger the size is where the line through both points reaches the limit. `None` if it is flat.
+    fn distance_to(self, limit: u128, other: Self) -> Option<u128> {
+        let (run, rise) = (other.size.abs_diff(self.size), other.peak.abs_diff(self.peak));
+        (limit - self.peak).saturating_mul(run.into()).checked_div(rise)
+    }
 }
 
 #[cfg(test)]

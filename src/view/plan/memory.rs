@@ -52,8 +52,7 @@ fn memory(profile: &Profile) -> Result<&Memory> {
 /// With `lists_all`, as on a page, no live tensor is left to the last row.
 pub fn report(profile: &Profile, options: &Options, lists_all: bool) -> Result<Report> {
     let (memory, filter) = (memory(profile)?, Filter::new(profile, options)?);
-    let mut is_picked = NodeSet::new(profile.rows.len());
-    picked(&filter).into_iter().for_each(|id| is_picked.set(id, true));
+    let is_picked = NodeSet::of(profile.rows.len(), &picked(&filter));
     let live: Vec<&Live> = memory.live.iter().filter(|live| is_picked.has(live.tensor.node)).collect();
 
     let mut report = Report { shows_totals: true, notes: idle_patterns(&filter), ..Report::of("memory", profile) };

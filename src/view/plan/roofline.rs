@@ -10,11 +10,14 @@ use crate::report::{Cell, Chart, Column, Report, Roof, Table, Unit, cells};
 use crate::tensor::DType;
 use crate::view::layers::tree::LayerTree;
 use crate::view::shared::filter::Filter;
-use crate::view::shared::group::{By, group_in};
+use crate::view::shared::group::{By, Group, group_in, sort};
 use crate::view::shared::idle::idle_patterns;
 use crate::view::shared::metric::Metric;
 use crate::view::shared::options::Options;
 use crate::view::shared::pick::picked;
+
+const LEFT_OUT: &str = "Each node reads its inputs and writes its outputs once, at peak rates. \
+                        Left out: fusion, caches, launch overhead and fast convolution algorithms.";
 
 /// The type that a node computes in.
 fn working_dtype(profile: &Profile, id: NodeId) -> DType {
@@ -29,9 +32,9 @@ fn working_dtype(profile: &Profile, id: NodeId) -> DType {
 /// The type that most of a model's FLOPs are in.
 pub fn main_dtype(profile: &Profile) -> DType {
     let mut flops = BTreeMap::<DType, u128>::new();
-    profile
-        .ids()
-        .for_each(|id| *flops.entry(working_dtype(profile, id)).or_default() += profile.row(id).float_ops.value());
+    for id in profile.ids() {
+        *flops.entry(working_dtype(profile, id)).or_default() += profile.row(id).float_ops.value();
+    }
     flops.into_iter().max_by_key(|entry| entry.1).map_or(DType::F32, |entry| entry.0)
 }
 
@@ -61,21 +64,20 @@ impl Load {
         let (mut computing, mut moving) = (0.0, 0.0);
         for &id in rows {
             let figure = |metric| filter.meter.value(metric, id).value() as f64;
-            let (compute, memory) = (
-                figure(Metric::FloatOps) / device.peak(working_dtype(filter.profile, id)),
-                figure(Metric::MovedBytes) / device.bandwidth,
-            );
+            let compute = figure(Metric::FloatOps) / device.peak(working_dtype(filter.profile, id));
+            let memory = figure(Metric::MovedBytes) / device.bandwidth;
             if compute > memory { computing += compute } else { moving += memory }
         }
         let [flops, bytes] = [Metric::FloatOps, Metric::MovedBytes].map(|metric| filter.meter.sum(metric, rows));
         Self { flops, bytes, seconds: computing + moving, computing }
     }
 
-    fn cells(&self) -> [Cell; 6] {
+    fn cells(&self, name: &str) -> [Cell; 7] {
         let is_exact = self.flops.is_exact() && self.bytes.is_exact();
         let bound = if self.computing > self.seconds - self.computing { "compute" } else { "memory" };
         let intensity = self.flops.value() as f64 / self.bytes.value() as f64;
         cells![
+            name,
             self.flops,
             self.bytes,
             is_exact.then_some(intensity),
@@ -86,12 +88,12 @@ impl Load {
     }
 }
 
-fn columns() -> [Column; 6] {
-    let intensity = Column::new("intensity", "FLOPs/byte", Unit::Real);
-    [
+fn columns(heading: &str) -> Vec<Column> {
+    vec![
+        Column::new("name", heading, Unit::Text),
         Metric::FloatOps.column(),
         Metric::MovedBytes.column(),
-        intensity,
+        Column::new("intensity", "FLOPs/byte", Unit::Real),
         Column::new("bound", "bound by", Unit::Text),
         Column::new("compute_share", "compute-bound time", Unit::Share).for_pages(),
         Column::new("seconds", "least time", Unit::Seconds),
@@ -107,40 +109,51 @@ pub fn report(profile: &Profile, options: &Options, device: &Device, by: By) -> 
     let mut rows = picked(&filter);
     rows.retain(|&id| profile.row(id).float_ops + profile.row(id).moved_bytes != Amount::ZERO);
     let (total, dtype) = (Load::of(&filter, device, &rows), main_dtype(profile));
-    let roofs = roofs(profile, device, dtype, &rows);
+    let chart = Chart::Roofline { roofs: roofs(profile, device, dtype, &rows), bandwidth: device.bandwidth };
     let tree = LayerTree::new(profile);
-    let mut groups = group_in(&tree, rows, by, options.levels());
-    groups.retain(|group| filter.reaches_minimums(|metric| Some(filter.meter.sum(metric, &group.1))));
-    let mut loads: Vec<_> = groups.iter().map(|(name, rows)| (*name, Load::of(&filter, device, rows), rows)).collect();
-    match options.order_metric() {
-        Some(Metric::Micros) => loads.sort_by(|a, b| b.1.seconds.total_cmp(&a.1.seconds)),
-        metric => loads.sort_by_cached_key(|load| {
-            metric.map(|metric| std::cmp::Reverse(filter.meter.sum(metric, load.2).value()))
-        }),
-    }
+    let loads = loads(&filter, device, group_in(&tree, rows, by, options.levels()));
 
     let mut report = Report { shows_totals: true, notes: idle_patterns(&filter), ..Report::of("roofline", profile) };
+    add_device_facts(&mut report, device, dtype);
+    let parts = Table { chart: Some(chart), is_main: true, ..parts(by, &loads, &total) };
+    report.tables = vec![whole_step(&total), parts];
+    report.remarks.push(LEFT_OUT.into());
+    Ok(report)
+}
+
+/// Those that reach the minimums, in the order asked for. By time means by the least time, since none is measured.
+fn loads<'a>(filter: &Filter, device: &Device, mut groups: Vec<Group<'a>>) -> Vec<(&'a str, Load)> {
+    groups.retain(|(_, rows)| filter.reaches_minimums(|metric| Some(filter.meter.sum(metric, rows))));
+    let order = filter.options.order_metric();
+    let is_by_time = order == Some(Metric::Micros);
+    sort(&mut groups, filter, order.filter(|_| !is_by_time));
+    let mut loads: Vec<_> = groups.iter().map(|(name, rows)| (*name, Load::of(filter, device, rows))).collect();
+    if is_by_time {
+        loads.sort_by(|(_, a), (_, b)| b.seconds.total_cmp(&a.seconds));
+    }
+    loads
+}
+
+fn add_device_facts(report: &mut Report, device: &Device, dtype: DType) {
     report.add_fact(Column::text("device"), device.name);
     report.add_fact(Column::new("peak_flops", format!("peak in {}", dtype.name()), Unit::FlopRate), device.peak(dtype));
     report.add_fact(Column::new("bandwidth", "bandwidth", Unit::ByteRate), device.bandwidth);
     report.add_fact(Column::new("memory_bytes", "memory", Unit::Bytes), device.memory);
     report.add_fact(Column::text("source"), device.source);
-    let heading = Column::new("name", by.heading(), Unit::Text);
-    let chart = Some(Chart::Roofline { roofs, bandwidth: device.bandwidth });
-    let mut table = Table {
-        chart,
-        ..Table::of_parts(
-            "layers",
-            [heading].into_iter().chain(columns()).chain([Column::new("share", "share", Unit::Share)]).collect(),
-        )
-    };
-    loads.iter().for_each(|(name, load, _)| {
-        table.push(cells![*name].into_iter().chain(load.cells()).chain(cells![load.seconds / total.seconds]))
-    });
-    let mut whole =
-        Table::new("step", [Column::new("name", "in total", Unit::Text)].into_iter().chain(columns()).collect());
-    whole.push(cells!["step"].into_iter().chain(total.cells()));
-    report.tables = vec![whole, Table { is_main: true, ..table }];
-    report.remarks.push("Each node reads its inputs and writes its outputs once, at peak rates. Left out: fusion, caches, launch overhead and fast convolution algorithms.".into());
-    Ok(report)
+}
+
+fn whole_step(total: &Load) -> Table {
+    let mut table = Table::new("step", columns("in total"));
+    table.push(total.cells("step"));
+    table
+}
+
+fn parts(by: By, loads: &[(&str, Load)], total: &Load) -> Table {
+    let mut columns = columns(by.heading());
+    columns.push(Column::new("share", "share", Unit::Share));
+    let mut table = Table::of_parts("layers", columns);
+    for (name, load) in loads {
+        table.push(load.cells(name).into_iter().chain(cells![load.seconds / total.seconds]));
+    }
+    table
 }

@@ -7,6 +7,12 @@ use crate::profile::training::{RateUnit, Run};
 use crate::report::{Chart, Column, Report, Table, Unit, cells};
 use crate::tensor::DType;
 
+const LEFT_OUT: &str = "Achieved FLOP/s counts the graph's FLOPs. \
+                        Left out: input pipelines, recomputation and fast convolution algorithms.";
+
+/// Each is said once, however many runs it holds for.
+type Remarks = indexmap::IndexSet<String>;
+
 /// What a model's step costs.
 pub struct Workload<'a> {
     /// The FLOPs of the graph's step at a batch.
@@ -72,16 +78,43 @@ fn chart(all: &[Rates]) -> Chart {
 
 /// `runs` come with their labels.
 pub fn report(runs: &[(String, Run)], context: &Context) -> Result<Report> {
-    let shown_if = |column: Column, is_shown: bool| if is_shown { column } else { column.for_pages() };
     let all: Vec<Rates> = runs.iter().map(|(_, run)| rates(run, context)).collect();
-    let device = |run: &Run| {
-        context
-            .device
-            .or_else(|| Device::named(run.setup.device_name.as_ref()?).ok())
-            .filter(|_| context.workload.is_some())
-    };
+    let mut table = Table { chart: Some(chart(&all)), ..Table::new("runs", columns(runs, &all, context)) };
+    let mut remarks = general_remarks(runs);
+    for ((label, run), rates) in runs.iter().zip(&all) {
+        let speed = relative_speed(rates, &all[0], label, &mut remarks);
+        let flops = context.workload.as_ref().map(|workload| achieved(rates, workload, label)).transpose()?;
+        let share_of_peak = flops.zip(peak(run, context, &mut remarks)).map(|(flops, peak)| flops / peak);
+        if share_of_peak > Some(1.0) {
+            remarks.insert(format!("{label} exceeds the peak, so its batch, devices or model are not those given."));
+        }
+        remarks.extend(rates.batch.map(|(batch, source)| format!("Batch {batch}, from {source}.")));
+
+        let [lower, median, upper] = rates.quartiles;
+        let (batch, source) = rates.batch.unzip();
+        let read = cells![label.as_str(), run.readings.rates.len(), median, run.readings.unit.name(), lower, upper];
+        let derived = cells![batch, source, rates.steps, rates.samples, speed, flops, share_of_peak];
+        table.push(read.into_iter().chain(derived));
+    }
+    remarks.extend(context.workload.is_some().then(|| LEFT_OUT.into()));
+
+    let mut report = Report::new("throughput");
+    report.subject = if let [(label, _)] = runs { label.clone() } else { format!("{} runs", runs.len()) };
+    report.remarks.extend(remarks);
+    report.tables.push(table);
+    Ok(report)
+}
+
+/// A terminal gets only those that say something of these runs.
+fn columns(runs: &[(String, Run)], all: &[Rates], context: &Context) -> Vec<Column> {
+    let shown_if = |is_shown: bool, column: Column| if is_shown { column } else { column.for_pages() };
     let real = |key, heading| Column::new(key, heading, Unit::Real);
-    let columns = vec![
+    let derives_samples = |((_, run), rates): (&(String, Run), &Rates)| {
+        run.readings.unit != RateUnit::SamplesPerSecond && rates.samples.is_some()
+    };
+    let has_workload = context.workload.is_some();
+    let has_peak = has_workload && runs.iter().any(|(_, run)| device(run, context).is_some());
+    vec![
         Column::new("label", "run", Unit::Text),
         Column::new("readings", "readings", Unit::Integer),
         real("median", "median"),
@@ -91,65 +124,43 @@ pub fn report(runs: &[(String, Run)], context: &Context) -> Result<Report> {
         Column::new("batch", "batch", Unit::Integer).data_only(),
         Column::text("batch_source").data_only(),
         real("steps_per_second", "steps/s").for_pages(),
-        shown_if(
-            real("samples_per_second", "samples/s"),
-            runs.iter()
-                .zip(&all)
-                .any(|(run, rates)| run.1.readings.unit != RateUnit::SamplesPerSecond && rates.samples.is_some()),
-        ),
-        shown_if(Column::new("relative_speed", "speed", Unit::Ratio), runs.len() > 1),
-        shown_if(Column::new("flops_per_second", "achieved", Unit::FlopRate), context.workload.is_some()),
-        shown_if(Column::new("share_of_peak", "of peak", Unit::Share), runs.iter().any(|run| device(&run.1).is_some())),
-    ];
-    let chart = Some(chart(&all));
-    let (mut report, mut table) = (Report::new("throughput"), Table { chart, ..Table::new("runs", columns) });
-    let mut remarks = vec!["Medians leave out warm-up zeros and repeated lines.".to_owned()];
-    remarks.extend((runs.len() > 1).then(|| "Speed is relative to the first run; higher is faster.".into()));
-    if runs.iter().any(|run| run.1.readings.include_validation) {
-        remarks.push("Keras's times include each epoch's validation, so training itself is faster.".into());
+        shown_if(runs.iter().zip(all).any(derives_samples), real("samples_per_second", "samples/s")),
+        shown_if(runs.len() > 1, Column::new("relative_speed", "speed", Unit::Ratio)),
+        shown_if(has_workload, Column::new("flops_per_second", "achieved", Unit::FlopRate)),
+        shown_if(has_peak, Column::new("share_of_peak", "of peak", Unit::Share)),
+    ]
+}
+
+fn general_remarks(runs: &[(String, Run)]) -> Remarks {
+    let mut remarks = Remarks::from(["Medians leave out warm-up zeros and repeated lines.".to_owned()]);
+    if runs.len() > 1 {
+        remarks.insert("Speed is relative to the first run; higher is faster.".into());
     }
-    for ((label, run), rates) in runs.iter().zip(&all) {
-        let speed = rates.samples.zip(all[0].samples).or(rates.steps.zip(all[0].steps)).map(|(own, first)| own / first);
-        if speed.is_some() && rates.samples.is_some() != all[0].samples.is_some() {
-            remarks.push(format!("The speed of {label} is in steps a second, since a batch size is not known."));
-        }
-        let flops = context.workload.as_ref().map(|workload| achieved(rates, workload, label)).transpose()?;
-        let count = context.devices.or(run.setup.devices).unwrap_or(1);
-        let peak = device(run).zip(context.workload.as_ref()).map(|(device, workload)| {
-            let (peak, origin) =
-                (device.peak(workload.dtype), if context.device.is_some() { "" } else { ", named in the log" });
-            remarks.push(format!(
-                "Peak: {count} × {}{origin}, at {} each in {}.",
-                device.name,
-                units::prefixed(peak, "FLOP/s"),
-                workload.dtype.name()
-            ));
-            peak * count as f64
-        });
-        remarks.extend(rates.batch.map(|(batch, source)| format!("Batch {batch}, from {source}.")));
-        let [lower, median, upper] = rates.quartiles;
-        let (batch, source) = rates.batch.unzip();
-        table.push(cells![
-            label.as_str(),
-            run.readings.rates.len(),
-            median,
-            run.readings.unit.name(),
-            lower,
-            upper,
-            batch,
-            source,
-            rates.steps,
-            rates.samples,
-            speed,
-            flops,
-            flops.zip(peak).map(|(flops, peak)| flops / peak)
-        ]);
+    if runs.iter().any(|(_, run)| run.readings.include_validation) {
+        remarks.insert("Keras's times include each epoch's validation, so training itself is faster.".into());
     }
-    if context.workload.is_some() {
-        remarks.push("Achieved FLOP/s counts the graph's FLOPs. Left out: input pipelines, recomputation and fast convolution algorithms.".into());
+    remarks
+}
+
+/// In samples a second if both runs have them, or else in steps.
+fn relative_speed(own: &Rates, first: &Rates, label: &str, remarks: &mut Remarks) -> Option<f64> {
+    let (rate, first_rate) = own.samples.zip(first.samples).or(own.steps.zip(first.steps))?;
+    if own.samples.is_some() != first.samples.is_some() {
+        remarks.insert(format!("The speed of {label} is in steps a second, since a batch size is not known."));
     }
-    report.remarks.extend(remarks.into_iter().collect::<indexmap::IndexSet<_>>());
-    report.subject = if let [(label, _)] = runs { label.clone() } else { format!("{} runs", runs.len()) };
-    report.tables.push(table);
-    Ok(report)
+    Some(rate / first_rate)
+}
+
+fn device(run: &Run, context: &Context) -> Option<Device> {
+    context.device.or_else(|| Device::named(run.setup.device_name.as_ref()?).ok())
+}
+
+/// The FLOP/s of all the run's devices together, in the model's type.
+fn peak(run: &Run, context: &Context, remarks: &mut Remarks) -> Option<f64> {
+    let (device, dtype) = (device(run, context)?, context.workload.as_ref()?.dtype);
+    let count = context.devices.or(run.setup.devices).unwrap_or(1);
+    let origin = if context.device.is_some() { "" } else { ", named in the log" };
+    let each = units::prefixed(device.peak(dtype), "FLOP/s");
+    remarks.insert(format!("Peak: {count} × {}{origin}, at {each} each in {}.", device.name, dtype.name()));
+    Some(device.peak(dtype) * count as f64)
 }

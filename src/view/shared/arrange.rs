@@ -33,6 +33,19 @@ pub fn own(filter: &Filter, node: &Node, metric: Metric) -> Amount {
     }
 }
 
+pub fn arrange(tree: &Tree, filter: &Filter) -> Arranged {
+    let totals = roll_up(tree, filter, |_| true);
+    let accounted = totals.iter().map(|(metric, totals)| (*metric, totals[0])).collect();
+    let mut arranged = Arranged { shown: Vec::new(), totals, accounted };
+    let choice = Choice { tree, filter, depths: depths(tree, filter) };
+    let is_shown = match filter.options.rollup {
+        Some(levels) => choice.rolled_up(levels, &mut arranged),
+        None => choice.as_tfprof_does(&mut arranged),
+    };
+    arranged.shown = preorder(tree, filter, &arranged, &is_shown);
+    arranged
+}
+
 fn roll_up(tree: &Tree, filter: &Filter, is_counted: impl Fn(usize) -> bool) -> Vec<(Metric, Vec<Amount>)> {
     let totals = |metric| {
         let mut totals = vec![Amount::ZERO; tree.nodes.len()];
@@ -46,76 +59,99 @@ fn roll_up(tree: &Tree, filter: &Filter, is_counted: impl Fn(usize) -> bool) -> 
     filter.options.metrics().into_iter().map(totals).collect()
 }
 
+/// What a node hands down to its children.
+#[derive(Clone, Copy)]
+enum Below {
+    /// No start pattern has matched yet.
+    Searching,
+    Depth(u64),
+    Trimmed,
+}
+
 /// By node: its depth, with the root at 1, or `None` outside the start patterns and below a trim.
 pub fn depths(tree: &Tree, filter: &Filter) -> Vec<Option<u64>> {
-    #[derive(Clone, Copy)]
-    enum Below {
-        Searching,
-        Depth(u64),
-        Cut,
-    }
-    let (options, mut depths) = (filter.options, vec![Some(1)]);
-    let mut below = vec![if options.trim.matches(&tree.nodes[0].name) { Below::Cut } else { Below::Searching }];
+    let options = filter.options;
+    let mut depths = vec![Some(1)];
+    let mut below = vec![if options.trim.matches(&tree.nodes[0].name) { Below::Trimmed } else { Below::Searching }];
     for node in &tree.nodes[1..] {
-        let above = below[node.parent as usize];
-        let depth = match above {
+        let inherited = below[node.parent as usize];
+        let depth = match inherited {
             Below::Searching => options.start.matches(&node.name).then_some(2),
             Below::Depth(depth) => Some(depth),
-            Below::Cut => None,
+            Below::Trimmed => None,
         };
         let is_trimmed = depth.is_some() && options.trim.matches(&node.name);
-        below.push(if is_trimmed { Below::Cut } else { depth.map_or(above, |depth| Below::Depth(depth + 1)) });
-        depths.push(depth.filter(|_| !(is_trimmed && options.view == View::Code)));
+        below.push(match depth {
+            None => inherited,
+            Some(_) if is_trimmed => Below::Trimmed,
+            Some(depth) => Below::Depth(depth + 1),
+        });
+        // The code view drops the trimmed frame too.
+        depths.push(if is_trimmed && options.view == View::Code { None } else { depth });
     }
     depths
 }
 
-pub fn arrange(tree: &Tree, filter: &Filter) -> Arranged {
-    let (options, depths) = (filter.options, depths(tree, filter));
-    let totals = roll_up(tree, filter, |_| true);
-    let accounted = totals.iter().map(|(metric, totals)| (*metric, totals[0])).collect();
-    let mut arranged = Arranged { shown: Vec::new(), totals, accounted };
-    let is_named =
-        |index: usize| depths[index].is_some() && filter.is_named(&tree.nodes[index].name, &tree.nodes[index].rows);
-    let recounts = options.displayed_only && options.view != View::Code;
-    let is_shown: Vec<bool> = match options.rollup {
-        Some(levels) => {
-            if recounts {
-                arranged.totals = roll_up(tree, filter, is_named);
-            }
-            let figures: Vec<Metric> = options.columns().iter().filter_map(|column| column.metric()).collect();
-            let is_filled = |index| {
-                figures.is_empty() || figures.iter().any(|&metric| arranged.total(metric, index) != Amount::ZERO)
-            };
-            let is_large = |index| filter.reaches_minimums(|metric| Some(arranged.total(metric, index)));
-            let is_listed =
-                |index: usize| depths[index].is_some_and(|depth| depth - 1 <= levels) && (recounts || is_named(index));
-            (0..depths.len()).map(|index| is_listed(index) && is_filled(index) && is_large(index)).collect()
+/// Decides for each node whether it is shown, and takes hidden ones out of the totals if the options say so.
+struct Choice<'a> {
+    tree: &'a Tree<'a>,
+    filter: &'a Filter<'a>,
+    depths: Vec<Option<u64>>,
+}
+
+impl Choice<'_> {
+    /// `--rollup`: rows are judged by their totals, which keep what lies below the last level.
+    fn rolled_up(&self, levels: u64, arranged: &mut Arranged) -> Vec<bool> {
+        let recounts = self.recounts();
+        if recounts {
+            arranged.totals = roll_up(self.tree, self.filter, |index| self.is_named(index));
         }
-        None => {
-            let is_listed = |index: usize| {
-                depths[index].is_some_and(|depth| depth <= options.max_depth)
-                    && (tree.nodes[index].is_accounted || !options.is_preset())
-            };
-            let is_large = |index: usize| {
-                filter.reaches_minimums(|metric| match metric {
-                    Metric::Runs if options.view == View::Code => None,
-                    Metric::Variables | Metric::FloatOps | Metric::Runs if options.view != View::Code => {
-                        Some(own(filter, &tree.nodes[index], metric))
-                    }
-                    _ => Some(arranged.total(metric, index)),
-                })
-            };
-            let is_shown: Vec<bool> =
-                (0..depths.len()).map(|index| is_listed(index) && is_large(index) && is_named(index)).collect();
-            if recounts {
-                arranged.totals = roll_up(tree, filter, |index| is_shown[index]);
-            }
-            is_shown
+        let figures: Vec<Metric> = self.filter.options.columns().iter().filter_map(|column| column.metric()).collect();
+        let is_shown = |index: usize| {
+            let total = |metric| arranged.total(metric, index);
+            self.depths[index].is_some_and(|depth| depth - 1 <= levels)
+                && (recounts || self.is_named(index))
+                && (figures.is_empty() || figures.iter().any(|&metric| total(metric) != Amount::ZERO))
+                && self.filter.reaches_minimums(|metric| Some(total(metric)))
+        };
+        (0..self.depths.len()).map(is_shown).collect()
+    }
+
+    fn as_tfprof_does(&self, arranged: &mut Arranged) -> Vec<bool> {
+        let options = self.filter.options;
+        let is_shown = |index: usize| {
+            self.depths[index].is_some_and(|depth| depth <= options.max_depth)
+                && (self.tree.nodes[index].is_accounted || !options.is_preset())
+                && self.filter.reaches_minimums(|metric| self.held_to_minimum(arranged, metric, index))
+                && self.is_named(index)
+        };
+        let is_shown: Vec<bool> = (0..self.depths.len()).map(is_shown).collect();
+        if self.recounts() {
+            arranged.totals = roll_up(self.tree, self.filter, |index| is_shown[index]);
         }
-    };
-    arranged.shown = preorder(tree, filter, &arranged, &is_shown);
-    arranged
+        is_shown
+    }
+
+    /// tfprof holds some minimums against a row's own figure, and the others against its total.
+    fn held_to_minimum(&self, arranged: &Arranged, metric: Metric, index: usize) -> Option<Amount> {
+        match (self.filter.options.view, metric) {
+            (View::Code, Metric::Runs) => None,
+            (View::Code, _) => Some(arranged.total(metric, index)),
+            (_, Metric::Variables | Metric::FloatOps | Metric::Runs) => {
+                Some(own(self.filter, &self.tree.nodes[index], metric))
+            }
+            _ => Some(arranged.total(metric, index)),
+        }
+    }
+
+    fn recounts(&self) -> bool {
+        self.filter.options.displayed_only && self.filter.options.view != View::Code
+    }
+
+    fn is_named(&self, index: usize) -> bool {
+        let node = &self.tree.nodes[index];
+        self.depths[index].is_some() && self.filter.is_named(&node.name, &node.rows)
+    }
 }
 
 /// The shown rows beneath each node, as linked lists. The root is no one's child, so 0 ends a list.

@@ -35,7 +35,6 @@ impl<'a> Filter<'a> {
         let devices =
             profile.devices.iter().map(|device| !device.is_empty() && options.account.matches(device)).collect();
         // The note on a pattern that matches nothing needs every name.
-
         let wants_only_flops =
             options.metrics() == [Metric::FloatOps] && !options.minimums.is_empty() && !options.filters_names();
         Ok(Self { profile, options, meter: Meter { profile, step: options.step }, ops, devices, wants_only_flops })
@@ -65,9 +64,13 @@ impl<'a> Filter<'a> {
             || has_own_type()
     }
 
-    /// The accounted rows that the views list.
+    /// Whether a row is accounted, and of a kind that the views list.
+    pub fn is_listed(&self, id: NodeId) -> bool {
+        !self.profile.row(id).is_plumbing && self.is_accounted(id)
+    }
+
     pub fn listed(&self) -> impl Iterator<Item = NodeId> {
-        self.profile.ids().filter(|&id| !self.profile.row(id).is_plumbing && self.is_accounted(id))
+        self.profile.ids().filter(|&id| self.is_listed(id))
     }
 
     /// Whether a row can neither be shown nor add to a total, as is true of most nodes in a report of FLOPs alone.
@@ -85,9 +88,7 @@ impl<'a> Filter<'a> {
 
     /// Whether a row reaches every minimum. One whose figure is a lower bound might, so it does.
     pub fn reaches_minimums(&self, figure: impl Fn(Metric) -> Option<Amount>) -> bool {
-        self.options
-            .minimums
-            .iter()
-            .all(|&(metric, least)| figure(metric).is_none_or(|amount| amount.value() >= least || !amount.is_exact()))
+        let reaches = |amount: Amount, least| amount.value() >= least || !amount.is_exact();
+        self.options.minimums.iter().all(|&(metric, least)| figure(metric).is_none_or(|amount| reaches(amount, least)))
     }
 }

@@ -114,6 +114,11 @@ impl<'p> Meter<'p> {
         }
     }
 
+    /// A figure's column, marked if it needs run data that the profile lacks.
+    pub fn column(self, metric: Metric) -> Column {
+        Column { is_unmeasured: metric.is_measured() && self.profile.measured.steps.is_empty(), ..metric.column() }
+    }
+
     pub fn sum(self, metric: Metric, rows: &[NodeId]) -> Amount {
         rows.iter().map(|&id| self.value(metric, id)).sum()
     }

@@ -9,7 +9,7 @@ use super::filter::Filter;
 use super::options::View;
 use crate::base::edges::{NodeId, NodeSet};
 use crate::base::error::{Result, bail};
-use crate::profile::Amount;
+use crate::profile::{Amount, Profile};
 
 pub const ROOT: &str = "_TFProfRoot";
 pub const SCOPE_TYPE: &str = "_kTFScopeParent";
@@ -104,29 +104,19 @@ impl<'p> Tree<'p> {
 
     /// One depth-first walk gives each node to the first consumer that reaches it.
     fn graph(filter: &Filter<'p>) -> Self {
-        let (profile, consumed) = (filter.profile, filter.profile.edges.consumed());
-        let mut sinks: Vec<NodeId> = profile.ids().filter(|&id| !consumed[id as usize]).collect();
-        // A SavedModel's saver would otherwise claim every variable.
-        sinks.sort_by_key(|&id| {
-            (
-                profile.row(id).is_plumbing
-                    && (profile.row(id).runs == Amount::ZERO || profile.edges.inputs(id).len() > 1),
-                profile.name(id),
-            )
-        });
+        let profile = filter.profile;
         let (mut tree, mut seen) = (Self::new(), NodeSet::new(profile.rows.len()));
-        // What only a cycle consumes hangs under the root too, so that totals stay whole.
+        // Each node on the way down, as its remaining sources and the tree's node that they hang under.
         let mut stack = Vec::new();
-        for start in sinks.into_iter().chain(profile.ids()) {
+        // What only a cycle consumes hangs under the root too, so that totals stay whole.
+        for start in sinks(profile).into_iter().chain(profile.ids()) {
             let mut next = Some((start, 0));
             loop {
-                if let Some((id, parent)) = next.filter(|next| !seen.has(next.0)) {
+                if let Some((id, parent)) = next.filter(|&(id, _)| !seen.has(id)) {
                     seen.set(id, true);
-                    let is_listed = !profile.row(id).is_plumbing && filter.is_accounted(id);
-                    stack.push((
-                        profile.edges.sources(id),
-                        if is_listed { tree.add(profile.name(id), parent, Some(id), true) } else { parent },
-                    ));
+                    let is_listed = filter.is_listed(id);
+                    let holder = if is_listed { tree.add(profile.name(id), parent, Some(id), true) } else { parent };
+                    stack.push((profile.edges.sources(id), holder));
                 }
                 let Some((sources, holder)) = stack.last_mut() else { break };
                 next = sources.find(|&source| !seen.has(source)).map(|source| (source, *holder));
@@ -147,8 +137,7 @@ impl<'p> Tree<'p> {
         }
         let (mut tree, mut children) = (Self::new(), HashMap::<(u32, &str, bool), u32>::default());
         for id in filter.listed() {
-            let forward =
-                profile.name(id).split_once("gradients/").and_then(|(_, rest)| Some(rest.split_once("_grad/")?.0));
+            let forward = forward_name(profile.name(id));
             let traced = forward.map_or(Some(id), |name| profile.names.find(name));
             let trace = traced.and_then(|row| profile.measured.extra(row)).map_or(&[][..], |extra| &extra.log.trace);
             let owner = trace.iter().fold(0, |parent, frame| {
@@ -165,4 +154,22 @@ impl<'p> Tree<'p> {
         }
         Ok(tree)
     }
+}
+
+/// The nodes that nothing reads, by name. A SavedModel's saver comes last, since it would claim every variable.
+fn sinks(profile: &Profile) -> Vec<NodeId> {
+    let is_housekeeping = |id: NodeId| {
+        let row = profile.row(id);
+        row.is_plumbing && (row.runs == Amount::ZERO || profile.edges.inputs(id).len() > 1)
+    };
+    let consumed = profile.edges.consumed();
+    let mut sinks: Vec<NodeId> = profile.ids().filter(|&id| !consumed[id as usize]).collect();
+    sinks.sort_by_key(|&id| (is_housekeeping(id), profile.name(id)));
+    sinks
+}
+
+/// `dense/MatMul`, of `gradients/dense/MatMul_grad/MatMul_1`. tfprof shows a gradient under that node's trace.
+fn forward_name(name: &str) -> Option<&str> {
+    let (_, rest) = name.split_once("gradients/")?;
+    rest.split_once("_grad/").map(|(forward, _)| forward)
 }

@@ -15,15 +15,14 @@ use crate::view::shared::tree::{GRAPH_TYPE, Node, SCOPE_TYPE, Tree};
 
 /// The table columns that one selected column makes.
 fn columns(filter: &Filter, select: Select) -> Vec<Column> {
-    let (view, profile) = (filter.options.view, filter.profile);
+    let view = filter.options.view;
     let labelled = |key: &str, heading, place| {
         let mut column = Column::text(key);
         (column.tfprof.heading, column.tfprof.place) = (heading, place);
         column
     };
     let figure = |metric: Metric| {
-        let mut column = metric.column();
-        column.is_unmeasured = metric.is_measured() && profile.measured.steps.is_empty();
+        let mut column = filter.meter.column(metric);
         column.tfprof.suffix = match metric {
             Metric::Variables => " params",
             Metric::FloatOps if view == View::Op => " float_ops",

@@ -69,7 +69,11 @@ pub fn advice(filter: &Filter) -> Vec<String> {
     if options.select.contains(&Select::Params) {
         let listed = |metric| filter.listed().map(|id| filter.meter.value(metric, id)).sum::<Amount>().value();
         if let Some(extra) = listed(Metric::Variables).checked_sub(listed(Metric::Params)).filter(|&extra| extra > 0) {
-            notes.push(format!("the params column counts every variable, as tfprof does; {} of its elements are optimizer state, counters or unused, and no parameters", grouped(extra)));
+            notes.push(format!(
+                "the params column counts every variable, as tfprof does; \
+                 {} of its elements are optimizer state, counters or unused, and no parameters",
+                grouped(extra)
+            ));
         }
     }
     notes

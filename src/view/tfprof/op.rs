@@ -9,12 +9,12 @@ use crate::base::units;
 use crate::profile::Amount;
 use crate::report::{Cell, Layout, Table, Unit};
 use crate::view::shared::filter::Filter;
-use crate::view::shared::group::{by_op, sort};
+use crate::view::shared::group::{Group, by_op, sort};
 use crate::view::shared::metric::Metric;
 use crate::view::shared::options::Select;
 
 /// For each row, its figure plus those of all later rows.
-fn running_sums(filter: &Filter, ops: &[(&str, Vec<NodeId>)], metric: Metric) -> Vec<Amount> {
+fn running_sums(filter: &Filter, ops: &[Group], metric: Metric) -> Vec<Amount> {
     let mut sums = vec![Amount::ZERO; ops.len() + 1];
     for (index, (_, rows)) in ops.iter().enumerate().rev() {
         sums[index] = sums[index + 1] + filter.meter.sum(metric, rows);
@@ -22,22 +22,19 @@ fn running_sums(filter: &Filter, ops: &[(&str, Vec<NodeId>)], metric: Metric) ->
     sums
 }
 
+fn all_running_sums(filter: &Filter, ops: &[Group]) -> BTreeMap<Metric, Vec<Amount>> {
+    filter.options.metrics().into_iter().map(|metric| (metric, running_sums(filter, ops, metric))).collect()
+}
+
 pub fn table(filter: &Filter) -> Table {
     let (options, selected) = (filter.options, filter.options.columns());
     let mut ops = by_op(filter.profile, filter.listed());
     sort(&mut ops, filter, options.order_metric());
-    let all_sums = |ops: &[_]| {
-        options
-            .metrics()
-            .into_iter()
-            .map(|metric| (metric, running_sums(filter, ops, metric)))
-            .collect::<BTreeMap<_, _>>()
-    };
-    let mut sums = all_sums(&ops);
+    let mut sums = all_running_sums(filter, &ops);
     let listed = ops.iter().enumerate().skip_while(|(_, op)| !options.start.matches(op.0));
     let listed =
         listed.take((options.max_depth as usize).saturating_add(1)).take_while(|(_, op)| !options.trim.matches(op.0));
-    let is_shown = |(index, (name, rows)): &(usize, &(&str, Vec<NodeId>))| {
+    let is_shown = |(index, (name, rows)): &(usize, &Group)| {
         let figure =
             |metric| Some(if metric == Metric::Runs { Amount::from(rows.len() as u64) } else { sums[&metric][*index] });
         filter.is_named(name, rows) && filter.reaches_minimums(figure)
@@ -45,7 +42,7 @@ pub fn table(filter: &Filter) -> Table {
     let mut shown: Vec<usize> = listed.filter(is_shown).map(|(index, _)| index).collect();
     if options.displayed_only {
         ops = shown.iter().map(|&index| ops[index].clone()).collect();
-        (shown, sums) = ((0..ops.len()).collect(), all_sums(&ops));
+        (shown, sums) = ((0..ops.len()).collect(), all_running_sums(filter, &ops));
     }
 
     let mut table = empty_table(filter, |metric| sums[&metric][0]);

@@ -18,6 +18,8 @@ use crate::view::shared::tree::Tree;
 const COUNTER_SPACING: i64 = 100;
 const TOP_ALLOCATIONS: usize = 10;
 
+type Run<'p> = (NodeId, &'p Execution);
+
 /// One execution in its place on the chart.
 #[derive(Clone, Copy)]
 struct Slot<'a> {
@@ -27,51 +29,53 @@ struct Slot<'a> {
     lane: usize,
 }
 
-fn end(span: &Span) -> i64 {
-    span.start.saturating_add_unsigned(span.micros)
-}
-
 fn process_name(process: usize, name: String) -> Value {
     json!({"ph": "M", "name": "process_name", "pid": process, "args": {"name": name}})
 }
 
 /// The trace of the nodes that the view shows. `options.step` must be set.
 pub fn trace(profile: &Profile, options: &Options) -> Result<Value> {
-    let filter = Filter::new(profile, options)?;
-    let tree = Tree::build(&filter)?;
-    let shown = arrange(&tree, &filter)
-        .shown
-        .into_iter()
-        .map(|(node, _)| &tree.nodes[node as usize])
-        .filter(|node| node.is_accounted);
-    let runs: Vec<(NodeId, &Execution)> = shown
-        .flat_map(|node| &node.rows)
-        .flat_map(|&id| filter.meter.executions(id).map(move |run| (id, run)))
-        .collect();
+    let runs = shown_runs(&Filter::new(profile, options)?)?;
     let mut devices = Vec::new();
     let slots = place(&runs, &mut devices);
-    let title = |device: &str| {
-        format!("Op {} threads: {device}", if device.contains("stream") { "execution" } else { "scheduling" })
-    };
-    let mut events: Vec<Value> =
-        devices.iter().enumerate().map(|(process, device)| process_name(process, title(device))).collect();
-    events.extend(slots.iter().map(|slot| {
-        let name = profile.name(slot.row);
-        json!({"ph": "X", "cat": "Op", "name": name, "pid": slot.process, "tid": slot.lane, "ts": slot.span.start, "dur": slot.span.micros, "args": {"name": name}})
-    }));
+
+    let mut events = Vec::new();
+    for (process, device) in devices.iter().enumerate() {
+        let role = if device.contains("stream") { "execution" } else { "scheduling" };
+        events.push(process_name(process, format!("Op {role} threads: {device}")));
+    }
+    events.extend(slots.iter().map(|slot| execution(profile.name(slot.row), slot)));
     events.extend(flows(profile, &slots));
-    let mut by_gpu = BTreeMap::<&str, Vec<_>>::new();
-    runs.iter()
-        .filter(|run| profile.device(run.0).contains("gpu"))
-        .for_each(|&run| by_gpu.entry(profile.device(run.0)).or_default().push(run));
-    for (index, (device, runs)) in by_gpu.iter().enumerate() {
+    for (index, (device, runs)) in by_gpu(profile, &runs).iter().enumerate() {
         events.extend(memory_counters(profile, device, runs, devices.len() + 2 * index));
     }
     Ok(json!({"traceEvents": events}))
 }
 
+fn shown_runs<'p>(filter: &Filter<'p>) -> Result<Vec<Run<'p>>> {
+    let tree = Tree::build(filter)?;
+    let shown = arrange(&tree, filter).shown.into_iter().map(|(node, _)| &tree.nodes[node as usize]);
+    let rows = shown.filter(|node| node.is_accounted).flat_map(|node| &node.rows);
+    Ok(rows.flat_map(|&id| filter.meter.executions(id).map(move |run| (id, run))).collect())
+}
+
+fn by_gpu<'p>(profile: &'p Profile, runs: &[Run<'p>]) -> BTreeMap<&'p str, Vec<Run<'p>>> {
+    let mut by_gpu = BTreeMap::<&str, Vec<Run>>::new();
+    for &(id, run) in runs.iter().filter(|(id, _)| profile.device(*id).contains("gpu")) {
+        by_gpu.entry(profile.device(id)).or_default().push((id, run));
+    }
+    by_gpu
+}
+
+fn execution(name: &str, slot: &Slot) -> Value {
+    json!({
+        "ph": "X", "cat": "Op", "name": name, "args": {"name": name},
+        "pid": slot.process, "tid": slot.lane, "ts": slot.span.start, "dur": slot.span.micros,
+    })
+}
+
 /// Gives each device a process, and each execution the first lane that is free.
-fn place<'a>(runs: &[(NodeId, &'a Execution)], devices: &mut Vec<&'a str>) -> Vec<Slot<'a>> {
+fn place<'a>(runs: &[Run<'a>], devices: &mut Vec<&'a str>) -> Vec<Slot<'a>> {
     let mut slots = Vec::new();
     for &(row, run) in runs {
         let mut spans: Vec<&Span> = run.spans.iter().collect();
@@ -88,7 +92,7 @@ fn place<'a>(runs: &[(NodeId, &'a Execution)], devices: &mut Vec<&'a str>) -> Ve
         let ends: &mut Vec<i64> = &mut lanes[slot.process];
         slot.lane = ends.iter().position(|&end| end <= slot.span.start).unwrap_or(ends.len());
         ends.resize(ends.len().max(slot.lane + 1), 0);
-        ends[slot.lane] = end(slot.span);
+        ends[slot.lane] = slot.span.end();
     }
     slots.sort_by_key(|slot| (slot.process, slot.lane));
     slots
@@ -105,30 +109,28 @@ fn flows(profile: &Profile, slots: &[Slot]) -> Vec<Value> {
     }
     let arrows = scheduled().flat_map(|from| consumers.get(&from.row).into_iter().flatten().map(move |to| (from, *to)));
     let ends = |((from, to), id): ((&Slot, &Slot), u64)| {
-        [("s", from, end(from.span)), ("t", to, to.span.start)].map(|(phase, slot, time)| {
-            json!({"ph": phase, "cat": "DataFlow", "name": format!("{}_flow", profile.name(from.row)), "id": id, "pid": slot.process, "tid": slot.lane, "ts": time})
+        [("s", from, from.span.end()), ("t", to, to.span.start)].map(|(phase, slot, time)| {
+            json!({
+                "ph": phase, "cat": "DataFlow", "name": format!("{}_flow", profile.name(from.row)), "id": id,
+                "pid": slot.process, "tid": slot.lane, "ts": time,
+            })
         })
     };
     arrows.zip(1..).flat_map(ends).collect()
 }
 
-fn memory_counters(profile: &Profile, device: &str, runs: &[(NodeId, &Execution)], process: usize) -> Vec<Value> {
+fn memory_counters(profile: &Profile, device: &str, runs: &[Run], process: usize) -> Vec<Value> {
     let mut events = vec![
         process_name(process, format!("mem usage on:{device}")),
         process_name(process + 1, format!("mem usage on:{device} allocations")),
     ];
     let samples: BTreeMap<i64, i64> =
         runs.iter().flat_map(|run| &run.1.bytes_in_use).copied().filter(|sample| sample.0 > 0).collect();
-    let mut changes: Vec<(i64, &str, i64)> = runs
-        .iter()
-        .flat_map(|&(id, run)| {
-            run.allocations
-                .iter()
-                .copied()
-                .chain([(0, run.persistent_bytes)])
-                .map(move |(time, bytes)| (time, profile.name(id), bytes))
-        })
-        .collect();
+    let mut changes: Vec<(i64, &str, i64)> = Vec::new();
+    for &(id, run) in runs {
+        changes.push((0, profile.name(id), run.persistent_bytes));
+        changes.extend(run.allocations.iter().map(|&(time, bytes)| (time, profile.name(id), bytes)));
+    }
     changes.sort_unstable();
     let (mut changes, mut held, mut last) = (changes.into_iter().peekable(), BTreeMap::<&str, i64>::new(), 0);
     for (time, in_use) in samples {

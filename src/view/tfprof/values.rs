@@ -1,5 +1,6 @@
 //! A checkpoint's tensor as tfprof displays it.
 
+use crate::base::limits;
 use crate::profile::StoredTensor;
 use crate::size::Dim;
 use crate::tensor::Scalar;
@@ -7,12 +8,9 @@ use crate::tensor::Scalar;
 const LONGEST: usize = 10_000;
 
 pub fn text(stored: &StoredTensor) -> Option<String> {
+    let dims = stored.tensor.shape.dims().filter(|dims| dims.len() <= limits::RANK)?;
     let mut text = String::new();
-    write_axis(
-        &mut text,
-        stored.tensor.shape.dims().filter(|dims| dims.len() <= crate::base::limits::RANK)?,
-        &mut stored.values.as_ref()?.iter(),
-    );
+    write_axis(&mut text, dims, &mut stored.values.as_ref()?.iter());
     if text.len() >= LONGEST {
         text.push_str("...omitted from display\n\n");
     }

@@ -9,7 +9,6 @@ use std::cmp::Reverse;
 
 use change::{Change, Status};
 use part::Part;
-use totals::difference;
 
 use super::basis::Per;
 use super::remarks::add_remarks;
@@ -17,7 +16,7 @@ use super::subject::{METRICS, Subject};
 use crate::base::error::Result;
 use crate::op::Kind;
 use crate::profile::Amount;
-use crate::report::{Chart, Column, Report, Table, Unit, cells};
+use crate::report::{Cell, Chart, Column, Report, Table, Unit, cells};
 use crate::view::shared::filter::Filter;
 use crate::view::shared::group::By;
 use crate::view::shared::metric::Metric;
@@ -115,8 +114,8 @@ fn change_table(changes: &[Change]) -> Table {
         let Change { name, status, kind, layers, old_name, sides: [old, new], shapes, details } = change;
         let mut row = cells![&**name, <&str>::from(status), kind.map(Kind::name), *layers, old_name.clone()].to_vec();
         row.extend(cells![&*shapes[0], &*shapes[1], &**details, what(change)]);
-        row.extend((0..METRICS.len()).map(|at| difference([old.figures[at], new.figures[at]])));
-        row.push(difference([old.trainable, new.trainable]));
+        row.extend((0..METRICS.len()).map(|at| Cell::change(old.figures[at], new.figures[at])));
+        row.push(Cell::change(old.trainable, new.trainable));
         table.push(row);
     }
     table

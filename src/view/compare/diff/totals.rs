@@ -42,10 +42,6 @@ fn peaks([old, new]: [&Profile; 2]) -> Option<[Amount; 2]> {
     unlikeness(old, new).is_none().then_some([peak(old)?, peak(new)?])
 }
 
-pub fn difference([old, new]: [Amount; 2]) -> Cell {
-    Cell::change(old, new)
-}
-
 pub fn table(totals: &[Total]) -> Table {
     let columns = vec![
         Column::new("figure", "total", Unit::Text).of_keys(),
@@ -56,46 +52,53 @@ pub fn table(totals: &[Total]) -> Table {
     ];
     let mut table = Table::new("totals", columns);
     for &Total { key, sides: [old, new], .. } in totals {
-        table.push(cells![key, old, new, difference([old, new]), ratio(new, old)]);
+        table.push(cells![key, old, new, Cell::change(old, new), ratio(new, old)]);
     }
     table
 }
 
 /// Such as `FLOPs +12.5%, params +3.0%; 2 layers added.`
 pub fn verdict(totals: &[Total], changes: &[Change], noun: &str) -> String {
+    let (figures, counts) = (growths(totals).join(", "), counts(changes, noun).join(", "));
+    let is_exact = totals.iter().flat_map(|total| total.sides).all(Amount::is_exact);
+    match (figures.is_empty(), counts.is_empty()) {
+        (true, true) if is_exact => "No change.".into(),
+        (true, true) => "No change in what is known.".into(),
+        (true, false) => format!("Same totals; {counts}."),
+        (false, true) => format!("{figures}; no {noun} differs."),
+        (false, false) => format!("{figures}; {counts}."),
+    }
+}
+
+fn growths(totals: &[Total]) -> Vec<String> {
     let find = |key: &str| totals.iter().find(|total| total.key == key);
-    let growth = |key: &str| find(key).and_then(Total::growth);
-    // A figure that only follows another is no news.
-    let unless_like =
-        |key, other| growth(key).filter(|_| find(key).and_then(Total::percent) != find(other).and_then(Total::percent));
-    let figures = [
-        growth("float_ops"),
-        growth("params"),
-        unless_like("trainable_params", "params"),
-        unless_like("weight_bytes", "params"),
-        growth("peak_bytes"),
+    let percent_of_params = find("params").and_then(Total::percent);
+    // A figure that only follows the parameters is no news.
+    let unless_like_params = |key| find(key).filter(|total| total.percent() != percent_of_params);
+    let named = [
+        find("float_ops"),
+        find("params"),
+        unless_like_params("trainable_params"),
+        unless_like_params("weight_bytes"),
+        find("peak_bytes"),
     ];
-    let figures: Vec<String> = figures.into_iter().flatten().collect();
+    named.into_iter().flatten().filter_map(Total::growth).collect()
+}
+
+/// Such as `2 layers added` and `1 removed`.
+fn counts(changes: &[Change], noun: &str) -> Vec<String> {
     let mut counts = Vec::new();
     for status in [Status::Added, Status::Removed, Status::Changed] {
         let count: usize = changes.iter().filter(|change| change.status == status).map(|change| change.layers).sum();
-        let noun =
-            if counts.is_empty() { format!(" {noun}{}", if count == 1 { "" } else { "s" }) } else { String::new() };
-        counts.extend((count > 0).then(|| format!("{}{noun} {}", units::grouped(count as u128), <&str>::from(status))));
+        let noun = match count {
+            0 => continue,
+            _ if !counts.is_empty() => String::new(),
+            1 => format!(" {noun}"),
+            _ => format!(" {noun}s"),
+        };
+        counts.push(format!("{}{noun} {}", units::grouped(count as u128), <&str>::from(status)));
     }
-    let is_exact = totals.iter().all(|total| total.sides.iter().all(|side| side.is_exact()));
-    match (figures.join(", "), counts.join(", ")) {
-        (figures, counts) if figures.is_empty() && counts.is_empty() => {
-            if is_exact {
-                "No change.".into()
-            } else {
-                "No change in what is known.".into()
-            }
-        }
-        (figures, counts) if figures.is_empty() => format!("Same totals; {counts}."),
-        (figures, counts) if counts.is_empty() => format!("{figures}; no {noun} differs."),
-        (figures, counts) => format!("{figures}; {counts}."),
-    }
+    counts
 }
 
 impl Total {

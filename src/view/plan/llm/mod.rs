@@ -44,7 +44,7 @@ pub fn report(open: &Profile, request: &Request, reprofile: Reprofile) -> Result
     if open.about.inputs.is_empty() || settings.train.is_some() {
         bail!("llm needs the graph of a decoder, and takes no --train; name the model itself");
     }
-    let decoder = Decoder::find(&open.about, &request.named)?;
+    let decoder = Decoder::find(&open.about, &request.named).map_err(|error| error.at(&open.about.name))?;
     let runner = Runner { decoder: &decoder, settings, reprofile };
     let run = generate(&runner, request, decoder.fixed_batch().or(settings.batch).unwrap_or(1))?;
     let mut report = Report { subject: open.about.name.clone(), ..Report::new("llm") };
@@ -155,17 +155,11 @@ fn add_remarks(report: &mut Report, run: &Generation) {
         let (passes, each) = (run.prefill_passes, run.prefill_tokens);
         report.remarks.push(format!("The graph takes {each} new at a time, so the prefill is {passes} passes."));
     }
-    let is_ours = |said: &&Assumption| matches!(said, Assumption::Pinned { .. } | Assumption::Batch(..));
-    for about in [&run.prefill.about, &run.last.about] {
-        let assumed = about.assumptions.iter().filter(|said| !is_ours(said)).map(|said| format!("assumed: {said}"));
-        let gaps = about
-            .causes
-            .iter()
-            .map(|gap| format!("incomplete: {}; settle it with {}", gap.unknown, gap.unknown.remedy()));
-        for remark in assumed.chain(gaps) {
-            if !report.remarks.contains(&remark) {
-                report.remarks.push(remark);
-            }
+    // The passes' sizes are ours, and no assumption of the user's.
+    let is_news = |said: &Assumption| !matches!(said, Assumption::Pinned { .. } | Assumption::Batch(..));
+    for remark in [&run.prefill, &run.last].into_iter().flat_map(|pass| pass.about.remarks(is_news)) {
+        if !report.remarks.contains(&remark) {
+            report.remarks.push(remark);
         }
     }
     report.remarks.push(LEFT_OUT.into());

@@ -64,7 +64,7 @@ impl Runner<'_> {
         }
         if count > limits::LLM_PASSES {
             bail!(
-                "the cost of a step has no formula, and {} steps is the limit for adding them up",
+                "the cost of a step has no formula, and {} steps is the limit for adding them up; lower --tokens",
                 limits::LLM_PASSES
             );
         }
