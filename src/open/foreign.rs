@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::base::error::Error;
+use crate::base::error::{Error, quoted};
 use crate::read::text;
 
 const TAR_MARK_AT: usize = 257;
@@ -20,20 +20,14 @@ const PACKED: [(&[u8], &str, &str); 6] = [
 /// `path` serves only to word the remedy.
 pub fn refusal(bytes: &[u8], path: Option<&Path>, readable: &str) -> Error {
     let path = path.map_or("FILE".into(), |path| path.display().to_string());
-    let known = other_model(bytes).or_else(|| packed(bytes, &path));
+    let known = pytorch(bytes).or_else(|| packed(bytes, &path));
     Error::new(known.unwrap_or_else(|| no_model(bytes, readable)))
 }
 
-fn starts_with_mark(bytes: &[u8], mark: &[u8]) -> bool {
-    memchr::memmem::find(&bytes[..bytes.len().min(128)], mark).is_some()
-}
-
-fn other_model(bytes: &[u8]) -> Option<String> {
-    let is_zip_of = |member: &[u8]| bytes.starts_with(b"PK\x03\x04") && starts_with_mark(bytes, member);
-    Some(match bytes {
-        _ if is_zip_of(b"/data.pkl") => "this is a PyTorch file; export the model with torch.onnx.export".into(),
-        _ => return None,
-    })
+fn pytorch(bytes: &[u8]) -> Option<String> {
+    let first_member = bytes.strip_prefix(b"PK\x03\x04")?;
+    memchr::memmem::find(&first_member[..first_member.len().min(128)], b"/data.pkl")?;
+    Some("this is a PyTorch file; export the model with torch.onnx.export".into())
 }
 
 fn packed(bytes: &[u8], path: &str) -> Option<String> {
@@ -54,11 +48,23 @@ fn no_model(bytes: &[u8], readable: &str) -> String {
     } else if bytes.starts_with(b"version https://git-lfs") {
         "this is a Git LFS pointer, not the model; run `git lfs pull`".into()
     } else if text::is_text(bytes) {
-        format!("this text is no model: it does not start with a field such as `node {{`; {readable}")
+        let start = quoted(&first_words(bytes));
+        format!(
+            "this text is no model: it starts with {start}, and not with JSON's `{{` or a field such as `node {{`. \
+             Remove any text around the model; {readable}"
+        )
     } else {
         format!(
             "this is no model, or one that is cut short; {readable}. \
              Run data goes with --run-meta, and an op log with --op-log"
         )
     }
+}
+
+/// The start of the first line that is no comment.
+fn first_words(text: &[u8]) -> String {
+    const LONGEST: usize = 40;
+    let mut lines = text.split(|byte| b"\r\n".contains(byte)).map(<[u8]>::trim_ascii);
+    let line = lines.find(|line| !line.is_empty() && !line.starts_with(b"#")).unwrap_or_default();
+    String::from_utf8_lossy(&line[..line.len().min(LONGEST)]).into_owned()
 }

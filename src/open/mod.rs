@@ -13,6 +13,7 @@ use crate::base::error::Result;
 use crate::dialect::format::{Format, Loaded, Request};
 use crate::dialect::tf;
 use crate::profile::stored;
+use crate::read::pasted;
 use crate::read::source::Source;
 
 /// Of two that recognise a file, or find equally good ones in a folder, the earlier is taken.
@@ -32,7 +33,7 @@ pub fn locate(path: &Path) -> Result<Located> {
 
 /// Reads a model of any kind, told by its content. `path` finds the files that belong with it.
 pub fn load(source: Source, path: Option<&Path>, tags: &[String]) -> Result<Loaded> {
-    let request = Request { source: Arc::new(source.decoded()), path, tags };
+    let request = Request { source: Arc::new(pasted::cleaned(source.decoded())), path, tags };
     let bytes = &request.source[..];
     Ok(match recognised(bytes) {
         Some(format) => (format.load)(&request)?,

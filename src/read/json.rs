@@ -8,6 +8,12 @@ use super::schema::{Field, Kind, Schema};
 use super::wire::{put_bytes, put_double, put_float, put_varint};
 use crate::base::error::{Error, Result, quoted};
 
+/// Whether some object has this key, told without parsing. `quoted_key` comes with its quotes.
+pub fn has_key(json: &[u8], quoted_key: &str) -> bool {
+    let is_key = |at: usize| json[at + quoted_key.len()..].trim_ascii_start().starts_with(b":");
+    memchr::memmem::find_iter(json, quoted_key).any(is_key)
+}
+
 pub fn transcode(json: &Map<String, Value>, schema: &Schema, message: usize) -> Result<Vec<u8>> {
     let mut wire = Vec::new();
     for (name, value) in json {

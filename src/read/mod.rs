@@ -7,6 +7,7 @@ pub mod folder;
 pub mod hdf5;
 pub mod json;
 pub mod mlir;
+pub mod pasted;
 pub mod schema;
 pub mod source;
 pub mod sstable;

@@ -42,24 +42,32 @@ impl From<Vec<u8>> for Source {
 impl Source {
     /// `-` is standard input.
     pub fn open(path: &Path) -> Result<Self> {
-        let failed = |error| Error::new(format!("cannot read it: {error}; check the path"));
-        let stream: Box<dyn Read> = if path == Path::new("-") {
-            Box::new(io::stdin())
-        } else {
-            let file = File::open(path).map_err(failed)?;
-            if file.metadata().map_err(failed)?.is_file() {
-                // SAFETY: the map is read-only. The file must not shrink while it is in use, so see `may_change`.
-                let map = unsafe { Mmap::map(&file) }.map_err(failed)?;
-                let file = (map.len() > Sweeper::STRIDE).then_some(file);
-                return Ok(Self::Mapped { map, file, is_brief: false });
-            }
-            Box::new(file)
-        };
-        let mut bytes = Vec::new();
-        if stream.take(limits::PIPE_BYTES + 1).read_to_end(&mut bytes).map_err(failed)? as u64 > limits::PIPE_BYTES {
-            bail!("a pipe may hold {} bytes at most; save the data to a file", limits::PIPE_BYTES);
+        if path == Path::new("-") {
+            return Self::of_pipe(io::stdin());
         }
-        Ok(bytes.into())
+        let file = File::open(path).map_err(unreadable)?;
+        if !file.metadata().map_err(unreadable)?.is_file() {
+            return Self::of_pipe(file);
+        }
+        // SAFETY: the map is read-only. The file must not shrink while it is in use, so see `may_change`.
+        let map = unsafe { Mmap::map(&file) }.map_err(unreadable)?;
+        let file = (map.len() > Sweeper::STRIDE).then_some(file);
+        Ok(Self::Mapped { map, file, is_brief: false })
+    }
+
+    fn of_pipe(pipe: impl Read) -> Result<Self> {
+        const REMEDY: &str = "save the data to a file, which is not read whole";
+        let mut bytes = Vec::new();
+        match pipe.take(limits::PIPE_BYTES + 1).read_to_end(&mut bytes) {
+            Ok(length) if length as u64 > limits::PIPE_BYTES => {
+                bail!("a pipe may hold {} bytes at most; {REMEDY}", limits::PIPE_BYTES)
+            }
+            Ok(_) => Ok(bytes.into()),
+            Err(error) if error.kind() == io::ErrorKind::OutOfMemory => {
+                bail!("the pipe holds more than fits in memory; {REMEDY}")
+            }
+            Err(error) => Err(unreadable(error)),
+        }
     }
 
     /// Promises that what is loaded from it serves one command, which saves copying parts of it.
@@ -89,6 +97,10 @@ impl Source {
         let start = part.as_ptr() as usize - self.as_ptr() as usize;
         start..start + part.len()
     }
+}
+
+fn unreadable(error: io::Error) -> Error {
+    Error::new(format!("cannot read it: {error}; check the path"))
 }
 
 /// A file, or a member of an archive.

@@ -15,6 +15,7 @@ use crate::dialect::format::Request;
 use crate::read::archive::{self, Archive};
 use crate::read::folder::{beside, file_name};
 use crate::read::hdf5::{self, Array};
+use crate::read::json::has_key;
 use crate::read::source::{Part, Source};
 
 pub const CONFIG: &str = "config.json";
@@ -37,8 +38,8 @@ pub fn recognises(bytes: &[u8]) -> bool {
     }
     if bytes.trim_ascii_start().starts_with(b"{") {
         // A TensorFlow.js graph model may hold its Keras model's training config.
-        let is_config = holds(bytes, "\"class_name\":") && !holds(bytes, "\"graph-model\"");
-        return is_config || holds(bytes, "\"weight_map\":") && holds(bytes, ".weights.h5");
+        let is_config = has_key(bytes, "\"class_name\"") && !holds(bytes, "\"graph-model\"");
+        return is_config || has_key(bytes, "\"weight_map\"") && holds(bytes, ".weights.h5");
     }
     let is_quoted_config = bytes.starts_with(br#""{"#) && holds(bytes, r#"\"class_name\":"#);
     is_quoted_config || bytes.starts_with(hdf5::MAGIC)

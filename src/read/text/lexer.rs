@@ -51,10 +51,8 @@ impl<'a> Lexer<'a> {
     #[inline]
     pub fn word(&mut self) -> &'a [u8] {
         self.peek();
-        let length = self
-            .rest
-            .iter()
-            .position(|byte| !(byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'.' | b'-' | b'+')));
+        let is_in_word = |byte: &u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'.' | b'-' | b'+');
+        let length = self.rest.iter().position(|byte| !is_in_word(byte));
         self.rest.split_off(..length.unwrap_or(self.rest.len())).unwrap_or_default()
     }
 
@@ -115,12 +113,8 @@ impl<'a> Lexer<'a> {
             b'x' | b'X' => self.digits(16, 2),
             b'u' | b'U' => {
                 let symbol = self.digits(16, if letter == b'u' { 4 } else { 8 }).and_then(char::from_u32);
-                out.extend(
-                    symbol
-                        .ok_or_else(|| self.error("an escape is no Unicode character"))?
-                        .encode_utf8(&mut [0; 4])
-                        .bytes(),
-                );
+                let symbol = symbol.ok_or_else(|| self.error("an escape is no Unicode character"))?;
+                out.extend(symbol.encode_utf8(&mut [0; 4]).bytes());
                 return Ok(());
             }
             b'\\' | b'\'' | b'"' | b'?' => Some(letter.into()),
@@ -143,25 +137,18 @@ impl<'a> Lexer<'a> {
 
     pub fn unexpected(&self, expected: impl Display) -> Error {
         let mut next = self.clone();
-        match next.peek() {
-            None => next.error(format_args!("expected {expected}, but the text ends, so the file is cut short")),
-            Some(_) => {
-                let found = next.rest.split(u8::is_ascii_whitespace).next().unwrap_or_default();
-                next.error(format_args!(
-                    "expected {expected}, but found `{}`",
-                    found[..found.len().min(30)].escape_ascii()
-                ))
-            }
+        if next.peek().is_none() {
+            return next.error(format_args!("expected {expected}, but the text ends, so the file is cut short"));
         }
+        let word = next.rest.split(u8::is_ascii_whitespace).next().unwrap_or_default();
+        let found = word[..word.len().min(30)].escape_ascii();
+        next.error(format_args!("expected {expected}, but found `{found}`"))
     }
 
     pub fn error(&self, message: impl Display) -> Error {
         let before = &self.text[..self.offset()];
-        let (line, line_start) =
-            (memchr::memchr_iter(b'\n', before).count() + 1, memchr::memrchr(b'\n', before).map_or(0, |at| at + 1));
-        Error::new(format!(
-            "line {line}, column {}: {message}; mend the text or export it again",
-            before.len() - line_start + 1
-        ))
+        let line = memchr::memchr_iter(b'\n', before).count() + 1;
+        let column = before.len() - memchr::memrchr(b'\n', before).map_or(0, |at| at + 1) + 1;
+        Error::new(format!("line {line}, column {column}: {message}; mend the text or export it again"))
     }
 }

@@ -38,14 +38,18 @@ static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(&patterns.join("|")).expect("the pattern is fixed")
 });
 
-static COLOUR: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\x1b\[[0-9;]*m").expect("the pattern is fixed"));
+/// Pasting a log drops the escape that a colour starts with, or spells it out. Bare, only Keras's own colours count.
+static COLOUR: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?:[\x1b\x{fffd}␛]|\^\[|\\u001b)\[[0-9;]*m|\[(?:0|1|32|37)m").expect("the pattern is fixed")
+});
 
 pub fn read(path: &Path) -> Result<Vec<Run>> {
     parse(&encoding_rs::UTF_8.decode(&Source::open(path)?).0)
 }
 
 pub fn parse(log: &str) -> Result<Vec<Run>> {
-    let log = COLOUR.replace_all(log, "");
+    // A browser copies some spaces as no-break ones.
+    let log = COLOUR.replace_all(log, "").replace('\u{a0}', " ");
     let mut reader = Reader::default();
     for token in TOKEN.find_iter(&log) {
         if reader.take(token.as_str()).is_none() {

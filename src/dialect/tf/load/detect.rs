@@ -5,7 +5,7 @@ use std::path::Path;
 use crate::dialect::tf::proto::schema::{graph_def, meta_graph, node_def, saved_model};
 use crate::read::source::Source;
 use crate::read::wire::{self, Value, leading};
-use crate::read::{sstable, text};
+use crate::read::{json, pasted, sstable, text};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Container {
@@ -40,7 +40,7 @@ pub enum Kind {
 
 /// `None` also for a file that cannot be read.
 pub fn kind_of(file: &Path) -> Option<Kind> {
-    detect(&Source::open(file).ok()?.decoded())
+    detect(&pasted::cleaned(Source::open(file).ok()?.decoded()))
 }
 
 pub fn detect(bytes: &[u8]) -> Option<Kind> {
@@ -55,7 +55,8 @@ pub fn detect(bytes: &[u8]) -> Option<Kind> {
 
 fn detect_text(bytes: &[u8]) -> Option<Kind> {
     if bytes.trim_ascii_start().starts_with(b"{") {
-        return is_tfjs(bytes).then_some(Kind::Tfjs);
+        // Its keys come in any order. A stored report may hold the word too, but never as a key.
+        return json::has_key(bytes, "\"modelTopology\"").then_some(Kind::Tfjs);
     }
     Some(match text::first_field(bytes)? {
         "saved_model_schema_version" | "meta_graphs" => Kind::Text(Container::SavedModel),
@@ -66,12 +67,6 @@ fn detect_text(bytes: &[u8]) -> Option<Kind> {
         "model_checkpoint_path" => Kind::CheckpointList,
         _ => Kind::OtherText,
     })
-}
-
-/// Its keys come in any order. A stored report may hold the word too, but never as a key.
-fn is_tfjs(json: &[u8]) -> bool {
-    const KEY: &[u8] = b"\"modelTopology\"";
-    memchr::memmem::find_iter(json, KEY).any(|at| json[at + KEY.len()..].trim_ascii_start().starts_with(b":"))
 }
 
 fn detect_binary(bytes: &[u8]) -> Option<Kind> {
