@@ -19,9 +19,10 @@ pub struct Model {
 }
 
 impl Model {
-    /// Opens a GraphDef, MetaGraph, SavedModel, event file, checkpoint, tfprof profile or stored report.
+    /// Opens a TensorFlow, Keras, TensorFlow Lite, ONNX or JAX model, or a stored report.
     /// The kind is told by content. A folder must hold one model, and `-` is standard input.
-    /// The model is as the file was then, even if that is rewritten later.
+    /// The model is as the file was then, even if that is rewritten later. But the file is memory-mapped during
+    /// this call, and on Unix the process gets `SIGBUS` if another one truncates it meanwhile.
     ///
     /// # Errors
     /// If the file cannot be read, is of another kind, or is damaged.
@@ -90,7 +91,7 @@ impl Model {
     /// the figures of a stored report, or if the costs need a size that the file leaves open.
     /// An unknown op is no error: it makes the result incomplete.
     pub fn profile(&self, settings: &Settings) -> Result<Profile> {
-        let profile = self.profile_with(settings, &RunData::default(), &OpLog::default())?;
+        let profile = self.profile_statically(settings)?;
         profile.require_costs().map_err(|error| self.blame(error))?;
         Ok(profile)
     }
@@ -108,13 +109,17 @@ impl Model {
     /// # Errors
     /// As for [`Self::profile`], but not for an open size; and if a formula would be too large.
     pub fn formulas(&self, settings: &Settings) -> Result<Formulas> {
-        let settings = settings.clone().with_open_batch();
-        let profile = self.profile_with(&settings, &RunData::default(), &OpLog::default())?;
+        let profile = self.profile_statically(&settings.clone().with_open_batch())?;
         view::layers::formula::totals(&profile).map_err(|error| self.blame(error))
     }
 
     pub(crate) fn blame(&self, error: Error) -> Error {
         error.at(self.path.display())
+    }
+
+    /// [`Self::profile_with`] where nothing was measured.
+    pub(crate) fn profile_statically(&self, settings: &Settings) -> Result<Profile> {
+        self.profile_with(settings, &RunData::default(), &OpLog::default())
     }
 
     /// Costs that need an open input are left unknown, since a report of weights can do without them.

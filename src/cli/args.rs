@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use clap::Args;
 
 use super::choice::choice;
+use super::filters::Filters;
 use super::output::Destination;
 use super::sizes::{NamedSizes, Pin, Sweep, named_sizes, pin};
 use crate::api::{self, Model};
@@ -14,7 +15,25 @@ use crate::profile::Profile;
 use crate::profile::settings::{Optimizer, Phase, Precision, Rules, Settings};
 use crate::render::Format;
 use crate::view::compare::budget::Budget;
-use crate::view::plan::devices::Device;
+
+#[derive(Args)]
+pub struct Common {
+    #[command(flatten)]
+    pub source: Source,
+    #[command(flatten)]
+    pub request: Request,
+}
+
+// The options of every report on models. A doc comment here would replace the commands' own in the help.
+#[derive(Args)]
+pub struct Request {
+    #[command(flatten)]
+    pub counting: Counting,
+    #[command(flatten)]
+    pub filters: Filters,
+    #[command(flatten)]
+    pub output: Output,
+}
 
 #[derive(Args, Clone, Default, PartialEq)]
 pub struct Source {
@@ -111,23 +130,6 @@ pub struct Output {
 fn named_count(text: &str) -> Result<(String, u64), String> {
     let (name, count) = text.rsplit_once('=').ok_or("write it as NAME=NUMBER")?;
     Ok((name.to_owned(), parse_quantity(count, false)?.try_into().map_err(|_| "the limit is 2^64 − 1")?))
-}
-
-pub fn device_memory(name: &str) -> Result<u128, String> {
-    let device = Device::named(name).map_err(|fault| fault.to_string())?;
-    device.memory.map(u128::from).ok_or("its memory size is not known; give one with --fit".into())
-}
-
-/// A number of bytes, or a device's memory.
-pub fn memory_size(text: &str) -> Result<u128, String> {
-    match Device::named(text).ok().and_then(|device| device.memory) {
-        Some(bytes) => Ok(bytes.into()),
-        None => parse_quantity(text, true).map_err(|fault| format!("{fault}, or name a device such as A100")),
-    }
-}
-
-pub fn positive_rate(text: &str) -> Result<f64, String> {
-    Some(parse_quantity(text, true)? as f64).filter(|&rate| rate > 0.0).ok_or("a rate must be above 0".into())
 }
 
 impl Counting {

@@ -1,18 +1,17 @@
-//! The commands and their help.
-
-use std::path::PathBuf;
+//! The commands and their help, with the options of the reports on one model.
 
 use clap::{Args, CommandFactory, Parser, Subcommand};
 use regex::{Regex, RegexBuilder};
 
-use super::args::{Counting, Output, Source, Target, device_memory, memory_size, positive_rate};
+use super::args::{Common, Target};
 use super::choice::choice;
-use super::filters::Filters;
+use super::compare::{CompareArgs, SweepArgs};
+use super::diff::DiffArgs;
+use super::hardware::{Hardware, device_memory, memory_size};
 use super::llm::LlmArgs;
-use crate::base::error::{Result, bail};
+use super::ops::OpsArgs;
+use super::throughput::ThroughputArgs;
 use crate::view::By;
-use crate::view::compare::basis::Per;
-use crate::view::plan::devices::Device;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -152,25 +151,6 @@ impl Single {
 }
 
 #[derive(Args)]
-pub struct Common {
-    #[command(flatten)]
-    pub source: Source,
-    #[command(flatten)]
-    pub request: Request,
-}
-
-// The options of every report on models. A doc comment here would replace the commands' own in the help.
-#[derive(Args)]
-pub struct Request {
-    #[command(flatten)]
-    pub counting: Counting,
-    #[command(flatten)]
-    pub filters: Filters,
-    #[command(flatten)]
-    pub output: Output,
-}
-
-#[derive(Args)]
 pub struct ExplainArgs {
     /// The node's name, as `nodes` lists it
     #[arg(long, value_name = "NODE")]
@@ -226,106 +206,12 @@ pub struct MemoryArgs {
 }
 
 #[derive(Args)]
-pub struct Hardware {
-    /// Such as T4, A100, H100-PCIe, MI300X or TPU-v5e, or a name as the driver prints it
-    #[arg(long, value_name = "NAME", value_parser = Device::named)]
-    pub device: Option<Device>,
-    /// One device's peak FLOP/s, such as 19.5T
-    #[arg(long, value_name = "RATE", value_parser = positive_rate)]
-    pub peak_flops: Option<f64>,
-}
-
-impl Hardware {
-    pub fn with_bandwidth(&self, bandwidth: Option<f64>) -> Result<Device> {
-        match Device::customised(self.device, self.peak_flops, bandwidth) {
-            Some(device) if device.bandwidth > 0.0 => Ok(device),
-            _ => bail!("times need a device: name one with --device, or give both --peak-flops and --bandwidth"),
-        }
-    }
-}
-
-#[derive(Args)]
 pub struct RooflineArgs {
     #[command(flatten)]
     pub hardware: Hardware,
-    /// The device's memory bandwidth in bytes a second, such as 900GB
-    #[arg(long, value_name = "RATE", value_parser = positive_rate)]
-    pub bandwidth: Option<f64>,
     /// What a row is
     #[arg(long, default_value = "layer", value_parser = choice::<By>())]
     pub by: By,
     #[command(flatten)]
     pub common: Common,
-}
-
-#[derive(Args)]
-pub struct Comparison {
-    /// Break the figures down
-    #[arg(long, value_parser = choice::<By>())]
-    pub by: Option<By>,
-    /// What to compare. The default is example for compare, step for sweep, and for diff step, unless the batches differ and there is no budget
-    #[arg(long, value_parser = choice::<Per>())]
-    pub per: Option<Per>,
-    /// The tags of the SavedModels' MetaGraphs
-    #[arg(long, value_delimiter = ',')]
-    pub tags: Vec<String>,
-    #[command(flatten)]
-    pub request: Request,
-}
-
-#[derive(Args)]
-pub struct CompareArgs {
-    /// Models or stored reports, each PATH or LABEL=PATH
-    #[arg(required = true, value_name = "MODEL")]
-    pub models: Vec<PathBuf>,
-    #[command(flatten)]
-    pub comparison: Comparison,
-}
-
-#[derive(Args)]
-pub struct DiffArgs {
-    /// A model, or a report stored by `nodes --format json`
-    pub old: PathBuf,
-    /// The model to set against it
-    pub new: PathBuf,
-    #[command(flatten)]
-    pub comparison: Comparison,
-}
-
-#[derive(Args)]
-pub struct SweepArgs {
-    /// A model file or folder [default: the one model in the current folder]
-    pub model: Option<PathBuf>,
-    #[command(flatten)]
-    pub comparison: Comparison,
-}
-
-#[derive(Args)]
-pub struct ThroughputArgs {
-    /// TensorFlow, Keras or MXNet logs; `-` is standard input
-    #[arg(required = true, value_name = "LOG")]
-    pub logs: Vec<PathBuf>,
-    /// The model that was trained, for achieved FLOP/s
-    #[arg(long)]
-    pub model: Option<PathBuf>,
-    #[command(flatten)]
-    pub hardware: Hardware,
-    /// How many devices shared each batch [default: what the log says, or 1]
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
-    pub devices: Option<u64>,
-    #[command(flatten)]
-    pub counting: Counting,
-    #[command(flatten)]
-    pub target: Target,
-}
-
-#[derive(Args)]
-pub struct OpsArgs {
-    /// List only the ops whose names hold this text
-    pub name: Option<String>,
-    /// List only the ops of one model format, as the last column names it
-    #[arg(long, value_name = "NAME")]
-    pub dialect: Option<String>,
-    #[command(flatten)]
-    pub target: Target,
 }

@@ -2,10 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use super::commands::{CompareArgs, Comparison, SweepArgs};
-use super::deliver::{self, Verdict, deliver};
+use clap::Args;
+
+use super::args::Request;
+use super::choice::choice;
+use super::deliver::deliver;
 use super::labels::labels;
 use super::several;
+use super::verdict::{self, Verdict};
 use crate::api::Model;
 use crate::base::error::{Error, Result, bail};
 use crate::profile::Profile;
@@ -17,6 +21,38 @@ use crate::view::compare::budget::Judged;
 use crate::view::compare::models;
 use crate::view::compare::subject::Subject;
 use crate::view::{By, Options, Select};
+
+#[derive(Args)]
+pub struct Comparison {
+    /// Break the figures down
+    #[arg(long, value_parser = choice::<By>())]
+    pub by: Option<By>,
+    /// What to compare. The default is example for compare, step for sweep, and for diff step, unless the batches differ and there is no budget
+    #[arg(long, value_parser = choice::<Per>())]
+    pub per: Option<Per>,
+    /// The tags of the SavedModels' MetaGraphs
+    #[arg(long, value_delimiter = ',')]
+    pub tags: Vec<String>,
+    #[command(flatten)]
+    pub request: Request,
+}
+
+#[derive(Args)]
+pub struct CompareArgs {
+    /// Models or stored reports, each PATH or LABEL=PATH
+    #[arg(required = true, value_name = "MODEL")]
+    pub models: Vec<PathBuf>,
+    #[command(flatten)]
+    pub comparison: Comparison,
+}
+
+#[derive(Args)]
+pub struct SweepArgs {
+    /// A model file or folder [default: the one model in the current folder]
+    pub model: Option<PathBuf>,
+    #[command(flatten)]
+    pub comparison: Comparison,
+}
 
 pub struct Profiled {
     pub labels: Vec<String>,
@@ -61,13 +97,13 @@ impl Profiled {
             models::add_differences(&mut report, &subjects);
         }
         deliver(&report, &request.output.target, &self.inputs)?;
-        Ok(deliver::judge_each(&request.output, &self.judged(), per))
+        Ok(verdict::judge_each(&request.output, &self.judged(), per))
     }
 }
 
 pub fn compare(args: &CompareArgs) -> Result<Verdict> {
     let comparison = &args.comparison;
-    deliver::refuse_relative(&comparison.request.output)?;
+    verdict::refuse_relative(&comparison.request.output)?;
     let settings = comparison.request.counting.settings()?.with_memory();
     let models = several::open(&args.models, &comparison.tags)?;
     let profiles = several::profile_each(&models, &settings, &Settings::default())?;
@@ -77,7 +113,7 @@ pub fn compare(args: &CompareArgs) -> Result<Verdict> {
 
 pub fn sweep(args: &SweepArgs) -> Result<Verdict> {
     let comparison = &args.comparison;
-    deliver::refuse_relative(&comparison.request.output)?;
+    verdict::refuse_relative(&comparison.request.output)?;
     let (labels, points): (Vec<String>, Vec<Settings>) = comparison.request.counting.points()?.into_iter().unzip();
     if points.len() < 2 {
         bail!(
@@ -88,7 +124,7 @@ pub fn sweep(args: &SweepArgs) -> Result<Verdict> {
     if model.stored().is_some() {
         return Err(model.blame(Error::new("it holds no graph to give other sizes; name the model itself")));
     }
-    let profiles = several::in_parallel(&points, |point| several::profile(&model, &point.clone().with_memory()))?;
+    let profiles = several::in_parallel(&points, |point| model.profile_statically(&point.clone().with_memory()))?;
     let profiled = Profiled { labels, profiles, inputs: vec![model.path] };
     profiled.conclude(comparison, comparison.per.unwrap_or(Per::Step), models::sweep)
 }

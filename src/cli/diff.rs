@@ -2,10 +2,12 @@
 
 use std::path::PathBuf;
 
-use super::commands::{Comparison, DiffArgs};
-use super::compare::Profiled;
-use super::deliver::{self, Verdict, deliver};
+use clap::Args;
+
+use super::compare::{Comparison, Profiled};
+use super::deliver::deliver;
 use super::several;
+use super::verdict::{self, Verdict};
 use crate::api::Model;
 use crate::base::error::{Error, Result, bail};
 use crate::profile::Profile;
@@ -14,6 +16,16 @@ use crate::view::compare::basis::{Per, unlikeness};
 use crate::view::compare::budget::Budget;
 use crate::view::compare::diff::diff;
 use crate::view::{By, Options};
+
+#[derive(Args)]
+pub struct DiffArgs {
+    /// A model, or a report stored by `nodes --format json`
+    pub old: PathBuf,
+    /// The model to set against it
+    pub new: PathBuf,
+    #[command(flatten)]
+    pub comparison: Comparison,
+}
 
 pub fn run(args: &DiffArgs) -> Result<Verdict> {
     let (comparison, request) = (&args.comparison, &args.comparison.request);
@@ -28,9 +40,9 @@ pub fn run(args: &DiffArgs) -> Result<Verdict> {
     let options = request.filters.over(Options::for_groups());
     let mut report = diff(&profiled.subjects(&options, per)?, comparison.by.unwrap_or(By::Scope), per)?;
     report.remarks.extend(unlike.map(|why| format!("Examples are compared in place of steps, since {why}.")));
-    report
-        .remarks
-        .extend((!inherited.is_default()).then(|| format!("Both are counted as the baseline was: {inherited}.")));
+    if !inherited.is_default() {
+        report.remarks.push(format!("Both are counted as the baseline was: {inherited}."));
+    }
     let failures: Vec<_> =
         budgets.iter().filter_map(|budget| budget.growth_failure(old, new, comparison.per)).collect();
     if let Some(verdict) = report.verdict.as_mut().filter(|_| !budgets.is_empty()) {
@@ -38,7 +50,7 @@ pub fn run(args: &DiffArgs) -> Result<Verdict> {
     }
     deliver(&report, &request.output.target, &profiled.inputs)?;
 
-    Ok(deliver::judge(&request.output, &judged, failures.into_iter()))
+    Ok(verdict::judge(&request.output, &judged, failures.into_iter()))
 }
 
 /// With the settings that were taken from the baseline.
@@ -85,7 +97,7 @@ fn explained(error: Error, inherited: &Settings) -> Error {
 fn at_old_batch(model: &Model, old: &Profile, new: &Profile) -> Option<Profile> {
     let can_follow = new.about.is_batch_assumed && old.is_training() == new.is_training();
     let batch = old.about.batch.filter(|&batch| can_follow && Some(batch) != new.about.batch)?;
-    several::profile(model, &new.about.settings.rebatched(batch).with_memory()).ok()
+    model.profile_statically(&new.about.settings.rebatched(batch).with_memory()).ok()
 }
 
 /// Two stored reports may have been made with options that contradict each other.

@@ -120,10 +120,11 @@ impl Filters {
             (Metric::ResidualBytes, self.min_residual_bytes),
             (Metric::OutputBytes, self.min_output_bytes),
         ];
-        minimums
-            .into_iter()
-            .filter_map(|(metric, least)| Some((metric, least?)))
-            .for_each(|(metric, least)| options.set_minimum(metric, least));
+        for (metric, least) in minimums {
+            if let Some(least) = least {
+                options.set_minimum(metric, least);
+            }
+        }
         options
     }
 }

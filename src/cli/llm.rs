@@ -2,14 +2,14 @@
 
 use clap::Args;
 
-use super::args::{Counting, Source, Target, positive_rate};
-use super::commands::Hardware;
-use super::deliver::{Verdict, deliver};
+use super::args::{Counting, Source, Target};
+use super::deliver::deliver;
+use super::hardware::Hardware;
 use super::session::Session;
+use super::verdict::Verdict;
 use crate::base::error::Result;
 use crate::base::limits;
 use crate::profile::settings::Settings;
-use crate::profile::{OpLog, RunData};
 use crate::view::plan::llm::{self, Named, Request};
 
 #[derive(Args)]
@@ -24,9 +24,6 @@ pub struct LlmArgs {
     tokens: u64,
     #[command(flatten)]
     hardware: Hardware,
-    /// The device's memory bandwidth in bytes a second, such as 900GB
-    #[arg(long, value_name = "RATE", value_parser = positive_rate)]
-    bandwidth: Option<f64>,
     /// The input that holds the tokens, where that is unclear
     #[arg(long, value_name = "NAME")]
     token_input: Option<String>,
@@ -44,11 +41,10 @@ pub struct LlmArgs {
 
 pub fn run(args: &LlmArgs) -> Result<Verdict> {
     let session = Session::open_briefly(&args.source)?;
-    let profile = |settings: &Settings| session.model.profile_with(settings, &RunData::default(), &OpLog::default());
+    let profile = |settings: &Settings| session.model.profile_statically(settings);
     let settings = args.counting.settings()?;
     let mut open = profile(&Settings { batch: None, ..settings.clone().with_open_batch() })?;
     open.about.settings = settings;
-    let is_wanted = args.hardware.device.is_some() || args.hardware.peak_flops.or(args.bandwidth).is_some();
     let request = Request {
         prompt: args.prompt,
         tokens: args.tokens,
@@ -57,7 +53,7 @@ pub fn run(args: &LlmArgs) -> Result<Verdict> {
             mask: args.mask_input.as_deref(),
             cache: &args.cache_inputs,
         },
-        device: is_wanted.then(|| args.hardware.with_bandwidth(args.bandwidth)).transpose()?,
+        device: args.hardware.is_given().then(|| args.hardware.device()).transpose()?,
     };
     deliver(&llm::report(&open, &request, &profile)?, &args.target, &session.inputs)?;
     Ok(Verdict::Passed)

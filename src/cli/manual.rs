@@ -1,12 +1,13 @@
 //! Completions and the man page, both from the clap definitions.
 
-use clap::CommandFactory;
+use clap::builder::StyledStr;
+use clap::{Arg, CommandFactory};
 use clap_mangen::Man;
 use clap_mangen::roff::{Roff, roman};
 
 use super::commands::{Cli, built};
-use super::deliver::Verdict;
 use super::output::to_stdout;
+use super::verdict::Verdict;
 use crate::base::error::Result;
 
 pub fn completions(shell: clap_complete::Shell) -> Result<Verdict> {
@@ -21,29 +22,34 @@ pub fn man_page() -> Result<Verdict> {
     let cli = built::<Cli>();
     let shared = cli.find_subcommand("summary").into_iter().flat_map(clap::Command::get_arguments).cloned();
     let page = Cli::command().args(shared.filter(|arg| arg.get_id() != "help"));
+    let man = Man::new(page.clone());
     to_stdout(|out| {
-        let man = Man::new(page.clone());
-        [Man::render_title, Man::render_name_section].iter().try_for_each(|section| section(&man, out))?;
-        let mut text = Roff::new();
-        text.control("SH", ["SYNOPSIS"])
-            .text([roman("graphprof [COMMAND] [MODEL] [OPTIONS]")])
-            .control("SH", ["COMMANDS"]);
-        for command in cli.get_subcommands() {
-            text.control("TP", [])
-                .text([roman(command.get_name())])
-                .text([roman(command.get_about().unwrap_or_default().to_string())])
-                .control("RS", []);
-            for arg in
-                command.get_opts().filter(|arg| page.get_arguments().all(|shared| shared.get_id() != arg.get_id()))
-            {
-                text.control("TP", [])
-                    .text([roman(format!("--{}", arg.get_long().unwrap_or_default()))])
-                    .text([roman(arg.get_help().unwrap_or_default().to_string())]);
-            }
-            text.control("RE", []);
+        man.render_title(out)?;
+        man.render_name_section(out)?;
+        commands(&cli, &page).to_writer(out)?;
+        man.render_options_section(out)?;
+        man.render_extra_section(out)
+    })?;
+    Ok(Verdict::Passed)
+}
+
+/// Each command, with the options that the page does not list for all.
+fn commands(cli: &clap::Command, page: &clap::Command) -> Roff {
+    let is_own = |option: &&Arg| page.get_arguments().all(|shared| shared.get_id() != option.get_id());
+    let mut text = Roff::new();
+    text.control("SH", ["SYNOPSIS"]).text([roman("graphprof [COMMAND] [MODEL] [OPTIONS]")]);
+    text.control("SH", ["COMMANDS"]);
+    for command in cli.get_subcommands() {
+        add_entry(&mut text, command.get_name(), command.get_about());
+        text.control("RS", []);
+        for option in command.get_opts().filter(is_own) {
+            add_entry(&mut text, &format!("--{}", option.get_long().unwrap_or_default()), option.get_help());
         }
-        text.to_writer(out)?;
-        [Man::render_options_section, Man::render_extra_section].iter().try_for_each(|section| section(&man, out))
-    })
-    .map(|()| Verdict::Passed)
+        text.control("RE", []);
+    }
+    text
+}
+
+fn add_entry(text: &mut Roff, name: &str, help: Option<&StyledStr>) {
+    text.control("TP", []).text([roman(name)]).text([roman(help.unwrap_or_default().to_string())]);
 }

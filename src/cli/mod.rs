@@ -7,6 +7,7 @@ mod compare;
 mod deliver;
 mod diff;
 mod filters;
+mod hardware;
 mod heap;
 mod labels;
 mod llm;
@@ -16,10 +17,12 @@ mod output;
 mod session;
 mod several;
 mod shell;
+mod shrunken;
 mod single;
 mod sizes;
 mod spelling;
 mod throughput;
+mod verdict;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
@@ -28,8 +31,8 @@ use std::sync::Once;
 use clap::Parser;
 
 use commands::{Cli, Command};
-use deliver::Verdict;
 use output::say;
+use verdict::Verdict;
 
 use crate::base::error::Result;
 
@@ -37,12 +40,18 @@ use crate::base::error::Result;
 pub fn run(args: impl IntoIterator<Item = OsString>) -> ExitCode {
     static HEAP: Once = Once::new();
     HEAP.call_once(heap::prepare);
-    let args = spelling::normalise(args.into_iter().collect());
+    shrunken::report_as_error();
+    let given: Vec<OsString> = args.into_iter().collect();
+    let is_bare = given.len() <= 1;
+    let args = spelling::normalise(given);
     match Cli::try_parse_from(&args).map(|cli| dispatch(cli.command, &args)) {
         Ok(Ok(Verdict::Passed)) => ExitCode::SUCCESS,
         Ok(Ok(Verdict::Failed)) => ExitCode::from(1),
         Ok(Err(error)) => {
             say("error", &error.to_string());
+            if is_bare {
+                say("note", "run `graphprof MODEL`; `graphprof --help` lists the other commands");
+            }
             ExitCode::from(2)
         }
         Err(usage) => {

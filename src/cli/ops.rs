@@ -1,7 +1,10 @@
 //! The op tables as a report.
 
-use super::commands::OpsArgs;
-use super::deliver::{Verdict, deliver};
+use clap::Args;
+
+use super::args::Target;
+use super::deliver::deliver;
+use super::verdict::Verdict;
 use crate::base::error::{Result, bail, quoted};
 use crate::dialect;
 use crate::op::{Dialect, Op};
@@ -11,6 +14,17 @@ const REMARKS: [&str; 2] = [
     "Formulas give the FLOPs of one run on float tensors. A MAC is 2 FLOPs, whatever the type.",
     "An op that is not listed is unknown.",
 ];
+
+#[derive(Args)]
+pub struct OpsArgs {
+    /// List only the ops whose names hold this text
+    pub name: Option<String>,
+    /// List only the ops of one model format, as the last column names it
+    #[arg(long, value_name = "NAME")]
+    pub dialect: Option<String>,
+    #[command(flatten)]
+    pub target: Target,
+}
 
 pub fn run(args: &OpsArgs) -> Result<Verdict> {
     let needle = args.name.as_deref().unwrap_or_default();

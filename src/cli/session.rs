@@ -25,6 +25,11 @@ fn given(path: &Path) -> bool {
     !path.as_os_str().is_empty()
 }
 
+fn read_if_given<T>(path: Option<&Path>, read: impl FnOnce(&Path) -> Result<T>) -> Result<Option<T>> {
+    let Some(path) = path.filter(|path| given(path)) else { return Ok(None) };
+    read(path).map(Some).map_err(|error| error.at(path.display()))
+}
+
 impl Session {
     /// For a shell, during which the model's file may be rewritten.
     pub fn open(source: &Source) -> Result<Self> {
@@ -42,18 +47,8 @@ impl Session {
         for path in source.run_meta.iter().filter(|path| given(path)) {
             measured::add_step(&mut run, path).map_err(|error| error.at(path.display()))?;
         }
-        let log = source
-            .op_log
-            .iter()
-            .find(|path| given(path))
-            .map(|path| measured::op_log(path).map_err(|error| error.at(path.display())))
-            .transpose()?;
-        let checkpoint = source
-            .checkpoint
-            .iter()
-            .find(|path| given(path))
-            .map(|path| checkpoint_file(path).map_err(|error| error.at(path.display())))
-            .transpose()?;
+        let log = read_if_given(source.op_log.as_deref(), measured::op_log)?;
+        let checkpoint = read_if_given(source.checkpoint.as_deref(), checkpoint_file)?;
         inputs.extend(source.run_meta.iter().chain(&source.op_log).chain(&checkpoint).cloned());
         Ok(Self { model, inputs, run, log: log.unwrap_or_default(), checkpoint, last: None })
     }
@@ -64,11 +59,8 @@ impl Session {
             Some(last) => last,
             None => {
                 let mut profile = self.model.profile_with(settings, &self.run, &self.log)?;
-                let stored = self
-                    .checkpoint
-                    .as_ref()
-                    .map(|path| checkpoint::read(path, with_values).map_err(|error| error.at(path.display())));
-                profile.attach(&self.run, &self.log, stored.transpose()?.as_ref());
+                let stored = read_if_given(self.checkpoint.as_deref(), |path| checkpoint::read(path, with_values))?;
+                profile.attach(&self.run, &self.log, stored.as_ref());
                 (settings.clone(), with_values, profile)
             }
         };

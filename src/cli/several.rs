@@ -7,8 +7,8 @@ use rayon::prelude::*;
 use super::labels::split_label;
 use crate::api::Model;
 use crate::base::error::{Error, Result};
+use crate::profile::Profile;
 use crate::profile::settings::Settings;
-use crate::profile::{OpLog, Profile, RunData};
 
 /// Maps in order, and gives the first error in that order.
 pub fn in_parallel<T: Sync, U: Send>(items: &[T], work: impl Fn(&T) -> Result<U> + Sync) -> Result<Vec<U>> {
@@ -32,10 +32,6 @@ pub fn open_one(argument: &Path, tags: &[String]) -> Result<Model> {
 /// `--tags` applies to the models that have any.
 pub fn check_tags(models: &[Model]) -> Result<()> {
     if models.iter().any(Model::takes_tags) { Ok(()) } else { models.iter().try_for_each(Model::check_tags) }
-}
-
-pub fn profile(model: &Model, settings: &Settings) -> Result<Profile> {
-    model.profile_with(settings, &RunData::default(), &OpLog::default())
 }
 
 /// A setting that names an op, a loop or a tensor applies to the models that have it. It is an error if none does.
@@ -65,7 +61,7 @@ impl Attempt {
     fn of(model: &Model, mut settings: Settings) -> Result<Self> {
         let mut unmatched = Vec::new();
         loop {
-            match profile(model, &settings) {
+            match model.profile_statically(&settings) {
                 Err(error) if error.unmatched().is_some_and(|name| settings.forget(name)) => unmatched.push(error),
                 result => return Ok(Self { profile: result?, unmatched }),
             }

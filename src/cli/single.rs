@@ -2,10 +2,11 @@
 
 use super::args::Target;
 use super::commands::{LayersArgs, Single};
-use super::deliver::{self, Verdict, deliver};
+use super::deliver::{deliver, write_timelines};
 use super::filters::Filters;
 use super::output::Destination;
 use super::session::Session;
+use super::verdict::{self, Verdict};
 use crate::base::error::Result;
 use crate::profile::Profile;
 use crate::profile::settings::{MemoryDetail, Optimizer, Settings};
@@ -31,7 +32,7 @@ fn tfprof_view(command: &Single) -> Option<View> {
 pub fn run(command: &Single, session: &mut Session) -> Result<Verdict> {
     let request = &command.common().request;
     let (filters, target, mut settings) = (&request.filters, &request.output.target, request.counting.settings()?);
-    deliver::refuse_relative(&request.output)?;
+    verdict::refuse_relative(&request.output)?;
     let asked = filters.over(Options::new(View::Scope, false));
     settings.method.memory = memory_detail(command, &asked);
     settings.method.keeps_batch_open = matches!(command, Single::Formula(_));
@@ -46,14 +47,14 @@ pub fn run(command: &Single, session: &mut Session) -> Result<Verdict> {
             max_depth: u64::MAX,
             ..Options::for_profile(tfprof_view(command).unwrap_or(View::Graph), profile)
         });
-        deliver::write_timelines(profile, options, prefix, &session.inputs)?;
+        write_timelines(profile, options, prefix, &session.inputs)?;
     } else {
         let mut report = report(command, session, profile, &settings).map_err(blame)?;
         report.notes.extend(session.mismatches(profile));
         deliver(&report, target, &session.inputs)?;
     }
     let label = session.model.path.display().to_string();
-    Ok(deliver::judge_each(&request.output, &[Judged { label: &label, profile }], Per::Step))
+    Ok(verdict::judge_each(&request.output, &[Judged { label: &label, profile }], Per::Step))
 }
 
 /// As little as the report and the budgets need.
@@ -76,18 +77,16 @@ fn report(command: &Single, session: &Session, profile: &Profile, settings: &Set
     let request = &command.common().request;
     let (filters, target) = (&request.filters, &request.output.target);
     let grouped = filters.over(Options::for_groups());
+    let ordered_by = |order_by| filters.over(Options { order_by, ..Options::for_groups() });
     Ok(match command {
-        Single::Nodes(_) => view::layers::nodes::report(
-            profile,
-            &filters.over(Options { order_by: OrderBy::Name, ..Options::for_groups() }),
-        )?,
+        Single::Nodes(_) => view::layers::nodes::report(profile, &ordered_by(OrderBy::Name))?,
         Single::Layers(args) => layers(profile, args)?,
         Single::Formula(args) => view::layers::formula::report(profile, &grouped, args.by)?,
         Single::Explain(args) => view::layers::explain::report(profile, &args.node)?,
         Single::Advise(_) => view::tfprof::advise::report(profile, &grouped)?,
         Single::Roofline(args) => {
-            let options = filters.over(Options { order_by: OrderBy::Column(Select::Micros), ..Options::for_groups() });
-            view::plan::roofline::report(profile, &options, &args.hardware.with_bandwidth(args.bandwidth)?, args.by)?
+            let options = ordered_by(OrderBy::Column(Select::Micros));
+            view::plan::roofline::report(profile, &options, &args.hardware.device()?, args.by)?
         }
         Single::Memory(args) => {
             let lists_all = matches!(target.format(), Some(Format::Html | Format::Json));

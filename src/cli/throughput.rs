@@ -2,19 +2,42 @@
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 
-use super::commands::ThroughputArgs;
-use super::deliver::{Verdict, deliver};
+use clap::Args;
+
+use super::args::{Counting, Target};
+use super::deliver::deliver;
+use super::hardware::Processor;
 use super::labels::labels;
+use super::verdict::Verdict;
 use crate::api::Model;
 use crate::base::error::{Result, bail};
 use crate::profile::settings::{Optimizer, Settings};
 use crate::profile::training::Run;
 use crate::profile::{Assumption, Profile};
 use crate::read::training_log;
-use crate::view::plan::devices::Device;
 use crate::view::plan::roofline::main_dtype;
 use crate::view::plan::throughput::{self, Context, Workload};
+
+#[derive(Args)]
+pub struct ThroughputArgs {
+    /// TensorFlow, Keras or MXNet logs; `-` is standard input
+    #[arg(required = true, value_name = "LOG")]
+    pub logs: Vec<PathBuf>,
+    /// The model that was trained, for achieved FLOP/s
+    #[arg(long)]
+    pub model: Option<PathBuf>,
+    #[command(flatten)]
+    pub processor: Processor,
+    /// How many devices shared each batch [default: what the log says, or 1]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
+    pub devices: Option<u64>,
+    #[command(flatten)]
+    pub counting: Counting,
+    #[command(flatten)]
+    pub target: Target,
+}
 
 fn labelled_runs(args: &ThroughputArgs) -> Result<Vec<(String, Run)>> {
     let mut all = Vec::new();
@@ -32,7 +55,7 @@ fn labelled_runs(args: &ThroughputArgs) -> Result<Vec<(String, Run)>> {
 
 pub fn run(args: &ThroughputArgs) -> Result<Verdict> {
     let (runs, settings) = (labelled_runs(args)?, args.counting.settings()?);
-    let device = Device::customised(args.hardware.device, args.hardware.peak_flops, None);
+    let device = args.processor.device();
     let mut context = Context { batch: settings.batch, workload: None, device, devices: args.devices };
     let Some(path) = &args.model else {
         if device.is_some() {
@@ -46,21 +69,25 @@ pub fn run(args: &ThroughputArgs) -> Result<Verdict> {
     let (profile, settings) = training_step(&model, settings)?;
     let flops = exact_flops(&profile).map_err(|error| model.blame(error))?;
     let known = RefCell::new(BTreeMap::new());
-    let count = |batch| {
-        let own = profile.about.batch.unwrap_or(1);
-        let recounted =
-            (batch != own).then(|| model.profile(&settings.rebatched(batch)).and_then(|at| exact_flops(&at)));
-        recounted.and_then(Result::ok).unwrap_or(flops * batch as f64 / own as f64)
-    };
+    let count = |batch| recounted(&model, &settings, batch, (profile.about.batch.unwrap_or(1), flops));
     let flops_at = |batch| *known.borrow_mut().entry(batch).or_insert_with(|| count(batch));
     let batch = profile.about.batch.filter(|_| !profile.about.is_batch_assumed);
     context.workload = Some(Workload { flops_at: &flops_at, batch, dtype: main_dtype(&profile) });
     let mut report = throughput::report(&runs, &context)?;
     // The remarks give each run's own batch.
     let assumptions = profile.about.assumptions.iter().filter(|said| !matches!(said, Assumption::Batch(..)));
-    report.remarks.extend(assumptions.map(|said| format!("assumed: {said}")));
+    report.remarks.extend(assumptions.map(Assumption::remark));
     deliver(&report, &args.target, &[&args.logs[..], std::slice::from_ref(&model.path)].concat())?;
     Ok(Verdict::Passed)
+}
+
+/// The FLOPs at another batch. A graph that works only at its own is scaled in proportion.
+fn recounted(model: &Model, settings: &Settings, batch: u64, (own_batch, own_flops): (u64, f64)) -> f64 {
+    if batch == own_batch {
+        return own_flops;
+    }
+    let counted = model.profile(&settings.rebatched(batch)).and_then(|profile| exact_flops(&profile));
+    counted.unwrap_or(own_flops * batch as f64 / own_batch as f64)
 }
 
 /// A log times training, so a model that only infers gets a derived step.
@@ -80,10 +107,8 @@ fn exact_flops(profile: &Profile) -> Result<f64> {
     if flops.is_exact() {
         return Ok(flops.value() as f64);
     }
-    let why = profile
-        .about
-        .causes
-        .first()
-        .map(|gap| format!(", but {}; settle it with {}", gap.unknown, gap.unknown.remedy()));
-    bail!("achieved FLOP/s need a complete count{}", why.unwrap_or_default())
+    match profile.about.causes.first().map(|gap| &gap.unknown) {
+        Some(why) => bail!("achieved FLOP/s need a complete count, but {why}; settle it with {}", why.remedy()),
+        None => bail!("achieved FLOP/s need a complete count"),
+    }
 }
