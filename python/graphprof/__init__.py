@@ -18,7 +18,7 @@ __all__ = ["Comparison", "Diff", "Formulas", "GraphprofError", "Profile", "Total
 
 
 def profile(model: Any, inputs: Inputs = None, batch: int | None = None, **options: Any) -> Profile:
-    """Profiles a path, a GraphDef, a `tf.function`, a loaded SavedModel or a Keras model.
+    """Profiles a path, an `onnx.ModelProto`, a GraphDef, a `tf.function`, a loaded SavedModel or a Keras model.
 
     `inputs` are shapes, tensors or `tf.TensorSpec`s: by name, in a list, or one alone. For a function without an input
     signature, or a subclassed Keras model, they are the arguments to trace with.

@@ -44,7 +44,7 @@ class ModelFile:
             self._write(model, contents)
         else:
             raise TypeError(
-                "a model is a path, a GraphDef, a tf.function, a loaded SavedModel or a Keras model, "
+                "a model is a path, an ONNX model, a GraphDef, a tf.function, a loaded SavedModel or a Keras model, "
                 f"not {type(model).__name__}"
             )
         self.pins = by_name(given, self._input_names(given, options) if isinstance(given, list) and given else [])

@@ -10,6 +10,13 @@ from tensorflow.core.protobuf.saved_model_pb2 import SavedModel
 from ._calls import Given, arguments_of, is_keras, trace
 
 
+def _add_variable(meta: Any, name: str, variable: Any) -> Any:
+    handle = meta.graph_def.node.add(name=name, op="VarHandleOp")
+    handle.attr["dtype"].type = tf.as_dtype(variable.dtype).as_datatype_enum
+    handle.attr["shape"].shape.CopyFrom(tf.TensorShape(variable.shape).as_proto())
+    return handle
+
+
 def _declare_captures(meta: Any, function: Any, trainable: Collection[int]) -> None:
     """Tracing leaves a placeholder for each captured tensor. Each becomes what it stands for."""
     nodes = {node.name: node for node in meta.graph_def.node}
@@ -20,9 +27,7 @@ def _declare_captures(meta: Any, function: Any, trainable: Collection[int]) -> N
             name = variable.name.split(":")[0]
             while name in nodes:
                 name += "_"
-            handle = nodes[name] = meta.graph_def.node.add(name=name, op="VarHandleOp")
-            handle.attr["dtype"].type = variable.dtype.as_datatype_enum
-            handle.attr["shape"].shape.CopyFrom(variable.shape.as_proto())
+            nodes[name] = _add_variable(meta, name, variable)
             node.op = "Identity"
             node.input.append(name)
             listed = meta.collection_def["trainable_variables" if id(outer) in trainable else "variables"]
@@ -37,10 +42,7 @@ def _declare_copied(meta: Any, model: Any) -> None:
     layers = model._flatten_layers() if hasattr(model, "_flatten_layers") else ()
     for index, layer in enumerate(layer for layer in layers if hasattr(layer, "adapt_mean")):
         for part in ("adapt_mean", "adapt_variance", "count"):
-            weight = getattr(layer, part)
-            handle = meta.graph_def.node.add(name=f"{layer.name}/{part}_{index}", op="VarHandleOp")
-            handle.attr["dtype"].type = tf.as_dtype(weight.dtype).as_datatype_enum
-            handle.attr["shape"].shape.CopyFrom(tf.TensorShape(weight.shape).as_proto())
+            handle = _add_variable(meta, f"{layer.name}/{part}_{index}", getattr(layer, part))
             meta.collection_def["graphprof_copied_variables"].node_list.value.append(handle.name)
 
 

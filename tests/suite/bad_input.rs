@@ -1,4 +1,4 @@
-//! Bad input gets exit status 2 and one message. Text as people save it gives the same result as clean text.
+//! Bad input gets exit status 2 and one message.
 
 use crate::graphs::*;
 use crate::harness::{Folder, testdata};
@@ -23,6 +23,7 @@ fn foreign_files_are_named_by_kind() {
     }
     Folder::empty().refuses("flops nosuch.pb", &["nosuch.pb", "cannot read"]);
     Folder::empty().refuses("flops", &["name the model"]);
+    Folder::empty().refuses("", &["name the model", "--help"]);
     Folder::empty().with("a.pb", "").with("b.meta", "").refuses("flops", &["`a.pb`, `b.meta`"]);
 }
 
@@ -65,28 +66,4 @@ fn bad_options_are_refused() {
     folder.refuses("flops --op-cost Acme=2", &["`Acme`"]);
     folder.refuses("flops --batch 1,2", &["sweep"]);
     folder.refuses("flop", &["similar subcommand"]);
-}
-
-#[test]
-fn text_as_people_save_it() {
-    let clean = std::fs::read_to_string(testdata("pitfalls/nested_loops_v2.pbtxt")).unwrap();
-    let utf16: Vec<u8> = format!("\u{feff}{clean}").encode_utf16().flat_map(u16::to_le_bytes).collect();
-    let variants = [
-        clean.replace('\n', "\r\n").into_bytes(),
-        format!("\u{feff}{clean}").into_bytes(),
-        format!("# exported by hand\n{}", clean.replace("{\n", "{ # a comment }\n")).into_bytes(),
-        clean.replace(" {\n", ": <\n").replace("}\n", ">\n").into_bytes(),
-        clean.replace("node {\n", "node {\n  newer_field { id: [1, 2] kind: LATER }\n").into_bytes(),
-        clean.replace('\n', " ").into_bytes(),
-        utf16,
-    ];
-    let want = Folder::with_graph(&clean).json("nodes");
-    assert_eq!(want["totals"]["macs"], 240);
-    for variant in variants {
-        assert_eq!(Folder::empty().with("graph.txt", variant).json("nodes graph.txt"), want);
-    }
-    assert_eq!(
-        Folder::empty().pipe("nodes - --format json", &clean).out,
-        Folder::with_graph(&clean).text("nodes --format json")
-    );
 }

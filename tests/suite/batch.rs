@@ -5,10 +5,6 @@ use serde_json::{Value, json};
 use crate::graphs::*;
 use crate::harness::{Folder, assert_has};
 
-fn nodes(lines: &[String], options: &str) -> Value {
-    Folder::with_graph(&graph(lines)).json(&format!("nodes {options}"))
-}
-
 fn batch_and_macs(lines: &[String], options: &str) -> (Value, Value) {
     let report = nodes(lines, options);
     (report["batch"].clone(), report["totals"]["macs"].clone())

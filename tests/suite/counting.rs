@@ -6,7 +6,7 @@ use crate::graphs::*;
 use crate::harness::{Folder, assert_has, row, rows};
 
 fn totals(model: &str, options: &str) -> Value {
-    Folder::with_graph(model).json(&format!("nodes {options}"))["totals"].clone()
+    Folder::with_graph(model).totals(options)
 }
 
 #[test]

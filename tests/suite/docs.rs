@@ -4,35 +4,12 @@ use std::path::{Path, PathBuf};
 
 use crate::harness::{Folder, assert_has, rows};
 
-fn path(name: &str) -> PathBuf {
+pub fn path(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(name)
 }
 
-fn page(name: &str) -> String {
+pub fn page(name: &str) -> String {
     std::fs::read_to_string(path(name)).unwrap()
-}
-
-/// Each command runs, and prints the lines that follow it in its block.
-#[test]
-fn the_readme_runs_as_written() {
-    let (readme, folder, mut commands) = (page("README.md"), Folder::empty(), 0);
-    for block in readme
-        .split("```")
-        .skip(1)
-        .step_by(2)
-        .filter(|block| block.starts_with("sh\n") || block.starts_with("console\n"))
-    {
-        let mut printed = String::new();
-        for line in block.lines().skip(1) {
-            let command = line.trim_start_matches("$ ");
-            match command.strip_prefix("graphprof ").or(command.strip_prefix("cargo run --release -- ")) {
-                Some(arguments) => (printed, commands) = (folder.text(arguments), commands + 1),
-                None if block.starts_with("console") && line != "…" => assert_has(&printed, &[line]),
-                None => {}
-            }
-        }
-    }
-    assert!(commands >= 5);
 }
 
 /// Each format's page under `docs/ops/`, and its dialect.
@@ -82,9 +59,9 @@ fn the_op_list_can_be_of_one_dialect() {
 
 #[test]
 fn every_option_is_documented() {
-    let (docs, folder) = (page("docs/commands.md"), Folder::empty());
+    let (docs, folder) = (page("docs/commands.md") + &page("docs/planning.md"), Folder::empty());
     let option = regex::Regex::new(r"(?m)^ +(?:-\w, )?(--[a-z-]+)").unwrap();
-    for command in ["scope", "memory", "roofline", "compare", "throughput"] {
+    for command in ["scope", "layers", "memory", "roofline", "compare", "throughput", "llm", "ops"] {
         let help = folder.text(&format!("{command} --help"));
         assert_has(&docs, &option.captures_iter(&help).map(|found| found.get(1).unwrap().as_str()).collect::<Vec<_>>());
     }

@@ -4,8 +4,6 @@ use std::io::{BufRead, BufReader, Write};
 use std::process::{Command, Stdio};
 
 use graphprof::{Model, Settings};
-use prost::Message;
-use prost_reflect::{DescriptorPool, DynamicMessage};
 
 use crate::graphs::*;
 use crate::harness::{Folder, assert_has, row, testdata};
@@ -17,12 +15,6 @@ const META_GRAPH_DEF: u32 = 9;
 /// A graph with this many parameters, and as many MACs.
 pub fn model_of(params: i64) -> String {
     graph(&[input("x", &[1, 1]), dense("a", "x", [1, params])])
-}
-
-fn binary(message: &str, text: &str) -> Vec<u8> {
-    let descriptors = protox::compile(["saved_model.proto"], ["proto/tf"]).unwrap();
-    let message = DescriptorPool::from_file_descriptor_set(descriptors).unwrap().get_message_by_name(message).unwrap();
-    DynamicMessage::parse_text_format(message, text).unwrap().encode_to_vec()
 }
 
 /// An event for each field and number of parameters. Checksums are left zero.
@@ -190,4 +182,21 @@ fn a_shell_outlives_its_file() {
     writeln!(input, "flops").unwrap();
     drop(input);
     assert_has(&String::from_utf8(shell.wait_with_output().unwrap().stdout).unwrap(), &["60,000"]);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_file_that_shrinks_during_a_command_is_an_error() {
+    let folder = weight_in_a_function();
+    let mut command = Command::new(env!("CARGO_BIN_EXE_graphprof"));
+    command.arg("flops").arg(folder.path("model.pb")).args(["--op-log", "-"]);
+    let mut program = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let mut log = program.stdin.take().unwrap();
+    // More than a pipe holds, so the model is mapped by the time that it is written. Its function is decoded later.
+    write!(log, "log_entries {{ name: 'x' }}{}", " ".repeat(2 << 20)).unwrap();
+    std::fs::write(folder.path("model.pb"), "").unwrap();
+    drop(log);
+    let output = program.wait_with_output().unwrap();
+    assert_eq!((output.status.code(), output.stdout.len()), (Some(2), 0));
+    assert_has(&String::from_utf8(output.stderr).unwrap(), &["shrank", "again"]);
 }

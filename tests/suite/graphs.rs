@@ -1,5 +1,11 @@
 //! Builds text GraphDefs, a node to a line.
 
+use prost::Message;
+use prost_reflect::{DescriptorPool, DynamicMessage};
+use serde_json::Value;
+
+use crate::harness::Folder;
+
 pub fn node(name: &str, op: &str, inputs: &[&str], attrs: &str) -> String {
     let quoted = |text: &str| format!("\"{}\"", text.as_bytes().escape_ascii());
     let inputs: String = inputs.iter().map(|input| format!(" input: {}", quoted(input))).collect();
@@ -111,4 +117,16 @@ pub fn counted_loop(start: i64, test: &str, limit: i64, step: i64) -> String {
 
 pub fn graph(lines: &[String]) -> String {
     lines.concat() + "versions { producer: 1000 }\n"
+}
+
+/// The `nodes` report of a graph of these lines.
+pub fn nodes(lines: &[String], options: &str) -> Value {
+    Folder::with_graph(&graph(lines)).json(&format!("nodes {options}"))
+}
+
+/// `message` is the name of its type, such as `tf.GraphDef`.
+pub fn binary(message: &str, text: &str) -> Vec<u8> {
+    let descriptors = protox::compile(["saved_model.proto"], ["proto/tf"]).unwrap();
+    let message = DescriptorPool::from_file_descriptor_set(descriptors).unwrap().get_message_by_name(message).unwrap();
+    DynamicMessage::parse_text_format(message, text).unwrap().encode_to_vec()
 }

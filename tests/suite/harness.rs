@@ -108,6 +108,10 @@ impl Folder {
         serde_json::from_str(&self.text(&format!("{line} --format json"))).unwrap()
     }
 
+    pub fn totals(&self, arguments: &str) -> Value {
+        self.json(&format!("nodes {arguments}"))["totals"].take()
+    }
+
     /// Asserts exit status 2, no report, and a message with each of these parts.
     #[track_caller]
     pub fn refuses(&self, line: &str, parts: &[&str]) {

@@ -68,3 +68,89 @@ fn a_chain_of_a_million_nodes() {
     );
     folder.refuses("graph --max-depth 20000 --format folded", &["50000000 frames"]);
 }
+
+/// Loops within loops around one 4 by 4 product, whose 64 MACs run `trips` to the power of `depth` times.
+fn nested_loops(depth: usize, trips: i64) -> Vec<String> {
+    let test = [int("limit", trips), op("go", "Less", &["i", "limit:output:0"])];
+    let mut lines = vec![input("x", &[4, 4]), int("zero", 0), while_loop("loop", "test", "body1", &["zero", "x"])];
+    lines.push(function("test", &["i", "h"], &test, &["go:z:0"]));
+    for level in 1..=depth {
+        let deeper = while_loop("y", "test", &format!("body{}", level + 1), &["zero:output:0", "h"]);
+        let (inner, result) = match level == depth {
+            true => (op("y", "MatMul", &["h", "h"]), "y:product:0"),
+            false => (deeper, "y:output:1"),
+        };
+        let body = [int("zero", 0), int("one", 1), op("next", "AddV2", &["i", "one:output:0"]), inner];
+        lines.push(function(&format!("body{level}"), &["i", "h"], &body, &["next:z:0", result]));
+    }
+    lines
+}
+
+#[test]
+fn nested_loops_and_their_cost() {
+    assert_eq!(nodes(&nested_loops(16, 3), "")["totals"]["macs"], 64 * 3_u64.pow(16));
+    refuses(&nested_loops(17, 3), &["model.pbtxt", "`loop`", "more than 16", "export a part"]);
+    let just_below = Folder::with_graph(&graph(&nested_loops(3, 1 << 30))).text("flops --format json");
+    assert_has(&just_below, &[&format!("\"macs\":{},", 64_u128 << 90)]);
+    refuses(&nested_loops(3, 1 << 32), &["`loop/y/y/y`", "2^100", "--loop-trips"]);
+}
+
+/// A `Relu` of one element in each branch, on the side that holds the next.
+fn nested_branches(depth: usize) -> Vec<String> {
+    let mut lines = vec![input("relu0", &[1])];
+    for level in 1..=depth {
+        let [choice, switch, relu, merge] = ["flag", "switch", "relu", "merge"].map(|name| format!("{name}{level}"));
+        let inner = if level == depth { relu.clone() } else { format!("merge{}", level + 1) };
+        lines.push(flag(&choice) + &op(&switch, "Switch", &[&format!("relu{}", level - 1), &choice]));
+        lines.push(op(&relu, "Relu", &[&format!("{switch}:1")]) + &op(&merge, "Merge", &[&inner, &switch]));
+    }
+    lines
+}
+
+#[test]
+fn each_limit_on_structure_is_where_the_docs_put_it() {
+    let flops = |lines: &[String]| nodes(lines, "")["totals"]["float_ops"].clone();
+    assert_eq!(flops(&nested_branches(1000)), 1000);
+    refuses(&nested_branches(1001), &["model.pbtxt", "branches nest more than 1000", "export a part"]);
+
+    let scoped = |scopes| [input("x", &[2]), op(&("a/".repeat(scopes) + "y"), "Relu", &["x"])];
+    assert_eq!(flops(&scoped(1000)), 2);
+    refuses(&scoped(1001), &["model.pbtxt", "`a/a/", "1000 scopes", "shorten"]);
+
+    let unpacked = |count: i64| {
+        let parts = node("parts", "Unpack", &["x"], &attr("num", &format!("i: {count}")));
+        [input("x", &[count, 2]), parts, op("y", "Relu", &["parts:99999"])]
+    };
+    assert_eq!(flops(&unpacked(100_000)), 2);
+    refuses(&unpacked(100_001), &["model.pbtxt", "`parts`", "100000"]);
+
+    assert_eq!(flops(&[input("x", &[1; 64]), op("y", "Relu", &["x"])]), 1);
+    let nested = |depth| [input("x", &[2]), op("y", "Relu", &["x"]), "later {".repeat(depth) + &"}".repeat(depth)];
+    assert_eq!(flops(&nested(100)), 2);
+    refuses(&nested(101), &["model.pbtxt", "line 3", "more than 100 deep"]);
+}
+
+#[test]
+fn a_formula_of_too_many_terms_asks_for_sizes() {
+    let relu = |at| input(&format!("x{at}"), &[1, -1]) + &op(&format!("y{at}"), "Relu", &[&format!("x{at}")]);
+    let model = |inputs| Folder::with_graph(&graph(&(0..inputs).map(relu).collect::<Vec<_>>()));
+    let formula = model(1024).json("formula")["formulas"]["float_ops"].to_string();
+    assert_eq!(formula.matches('+').count(), 1023);
+    model(1025).refuses("formula", &["model.pbtxt", "1024 terms", "--size"]);
+}
+
+#[test]
+fn a_sweep_of_a_thousand_points() {
+    let folder = Folder::with_graph(&graph(&[input("x", &[-1, 4]), dense("a", "x", [4, 3])]));
+    let sweep =
+        |last: u32| format!("sweep --batch {}", (1..=last).map(|n| n.to_string()).collect::<Vec<_>>().join(","));
+    assert_eq!(folder.json(&sweep(1000))["points"][999]["macs"], 12_000);
+    folder.refuses(&sweep(1001), &["1000 points", "fewer"]);
+}
+
+/// The harness leaves the program less memory than the limit on pipes.
+#[cfg(target_os = "linux")]
+#[test]
+fn an_endless_stream_is_refused() {
+    Folder::empty().refuses("flops /dev/zero", &["/dev/zero", "save the data to a file"]);
+}

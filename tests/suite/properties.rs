@@ -3,8 +3,6 @@
 use graphprof::{Format, Model, Settings, View};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
-use prost::Message;
-use prost_reflect::{DescriptorPool, DynamicMessage};
 use serde_json::Value;
 
 use crate::graphs::*;
@@ -38,12 +36,6 @@ fn report(model: impl Into<Vec<u8>>, view: View) -> Value {
     serde_json::from_str(&profile.report(view).unwrap().render(Format::Json).unwrap()).unwrap()
 }
 
-fn binary(text: &str) -> Vec<u8> {
-    let pool =
-        DescriptorPool::from_file_descriptor_set(protox::compile(["graph.proto"], ["proto/tf"]).unwrap()).unwrap();
-    DynamicMessage::parse_text_format(pool.get_message_by_name("tf.GraphDef").unwrap(), text).unwrap().encode_to_vec()
-}
-
 /// Any outcome will do but a panic, and what is counted must add up.
 fn survives(bytes: Vec<u8>) {
     if let Ok(profile) = Model::from_bytes(bytes).and_then(|model| model.profile(&Settings::default().with_memory())) {
@@ -65,7 +57,7 @@ proptest! {
         let shuffled = shuffled.join("\n");
         for view in [View::Scope, View::Op, View::Graph, View::Params] {
             let want = report(text.clone(), view);
-            for got in [report(shuffled.clone(), view), report(binary(&shuffled), view)] {
+            for got in [report(shuffled.clone(), view), report(binary("tf.GraphDef", &shuffled), view)] {
                 prop_assert_eq!((&got["rows"], &got["totals"]), (&want["rows"], &want["totals"]));
             }
         }

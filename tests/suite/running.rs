@@ -3,11 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::graphs::*;
-use crate::harness::{Folder, row};
-
-fn nodes(lines: &[String], options: &str) -> Value {
-    Folder::with_graph(&graph(lines)).json(&format!("nodes {options}"))
-}
+use crate::harness::row;
 
 /// 24 FLOPs.
 fn layer() -> String {

@@ -6,7 +6,7 @@ use crate::graphs::*;
 use crate::harness::{Folder, assert_has};
 
 fn totals(nodes: &[String], options: &str) -> Value {
-    Folder::with_graph(&graph(nodes)).json(&format!("nodes {options}"))["totals"].clone()
+    Folder::with_graph(&graph(nodes)).totals(options)
 }
 
 /// Its values differ, so that it is no stand-in.
