@@ -89,7 +89,7 @@ fn nested_loops(depth: usize, trips: i64) -> Vec<String> {
 #[test]
 fn nested_loops_and_their_cost() {
     assert_eq!(nodes(&nested_loops(16, 3), "")["totals"]["macs"], 64 * 3_u64.pow(16));
-    refuses(&nested_loops(17, 3), &["model.pbtxt", "`loop`", "more than 16", "export a part"]);
+    refuses(&nested_loops(17, 3), &["model.pbtxt", "`loop`", "more than 16", "in parts"]);
     let just_below = Folder::with_graph(&graph(&nested_loops(3, 1 << 30))).text("flops --format json");
     assert_has(&just_below, &[&format!("\"macs\":{},", 64_u128 << 90)]);
     refuses(&nested_loops(3, 1 << 32), &["`loop/y/y/y`", "2^100", "--loop-trips"]);
@@ -111,11 +111,11 @@ fn nested_branches(depth: usize) -> Vec<String> {
 fn each_limit_on_structure_is_where_the_docs_put_it() {
     let flops = |lines: &[String]| nodes(lines, "")["totals"]["float_ops"].clone();
     assert_eq!(flops(&nested_branches(1000)), 1000);
-    refuses(&nested_branches(1001), &["model.pbtxt", "branches nest more than 1000", "export a part"]);
+    refuses(&nested_branches(1001), &["model.pbtxt", "branches nest more than 1000", "in parts"]);
 
     let scoped = |scopes| [input("x", &[2]), op(&("a/".repeat(scopes) + "y"), "Relu", &["x"])];
     assert_eq!(flops(&scoped(1000)), 2);
-    refuses(&scoped(1001), &["model.pbtxt", "`a/a/", "1000 scopes", "shorten"]);
+    refuses(&scoped(1001), &["model.pbtxt", "`a/a/", "1000 scopes", "in parts"]);
 
     let unpacked = |count: i64| {
         let parts = node("parts", "Unpack", &["x"], &attr("num", &format!("i: {count}")));

@@ -91,7 +91,7 @@ impl Finder<'_> {
     fn add_region(&mut self, parent: u32, kind: RegionKind) -> Result<u32> {
         let Region { frame, depth, .. } = self.region(parent);
         if depth >= SCOPE_DEPTH {
-            bail!("branches nest more than {SCOPE_DEPTH} deep, which is the limit");
+            bail!(past limit "branches nest more than {SCOPE_DEPTH} deep");
         }
         self.plan.regions.push(Region { parent, kind, frame, depth: depth + 1 });
         Ok(self.plan.regions.len() as u32 - 1)
@@ -116,7 +116,7 @@ impl Finder<'_> {
     fn add_frame(&mut self, name: &str, from: u32) -> Result<()> {
         let depth = self.region(from).frame.map_or(1, |frame| self.plan.frames[frame].depth + 1);
         if depth > LOOP_DEPTH {
-            bail!("loop {} nests more than {LOOP_DEPTH} deep, which is the limit", quoted(name));
+            bail!(past limit "loop {} nests more than {LOOP_DEPTH} deep", quoted(name));
         }
         let region = self.add_region(from, RegionKind::Condition)?;
         self.plan.regions[region as usize].frame = Some(self.plan.frames.len());
