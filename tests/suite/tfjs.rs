@@ -56,3 +56,10 @@ fn other_json_is_refused() {
     refuses(&model()[..900], &["damaged", "line"]);
     refuses(&model().replace(r#""-1""#, r#""many""#), &["`size`", "many"]);
 }
+
+#[test]
+fn output_spares_the_shards() {
+    let folder = with_shards(&model(), &plain_shape());
+    assert_eq!(folder.run("nodes web -o web/a.bin").code, 2);
+    assert_eq!(std::fs::metadata(folder.path("web/a.bin")).unwrap().len(), 25);
+}

@@ -17,7 +17,7 @@ pub const FORMAT: Format = Format {
     load,
     find: find::in_folder,
     resolve: find::resolve,
-    named_files: |_| Vec::new(),
+    named_files: |bytes| if detect(bytes) == Some(Kind::Tfjs) { tfjs::shards(bytes) } else { Vec::new() },
 };
 
 fn load(request: &Request) -> Result<Loaded> {

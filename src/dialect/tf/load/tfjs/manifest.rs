@@ -14,7 +14,7 @@ use crate::tensor::{DType, Scalar, raw_values};
 /// Tensors that lie end to end in the files, taken as one.
 #[derive(Deserialize)]
 pub struct Group {
-    paths: Vec<String>,
+    pub paths: Vec<String>,
     weights: Vec<Entry>,
 }
 

@@ -49,6 +49,12 @@ pub fn load(text: &[u8], path: Option<&Path>) -> Result<Loaded> {
     Ok(loaded)
 }
 
+/// The files that hold the weights, under any names. A damaged model has none.
+pub fn shards(text: &[u8]) -> Vec<String> {
+    let groups = serde_json::from_slice(text).map(|model: ModelFile| model.weights_manifest).unwrap_or_default();
+    groups.into_iter().flat_map(|group| group.paths).collect()
+}
+
 fn items(list: Option<&mut Value>) -> &mut [Value] {
     list.and_then(Value::as_array_mut).map_or(&mut [], Vec::as_mut_slice)
 }
