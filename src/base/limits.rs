@@ -47,6 +47,8 @@ pub const FORMULA_DEPTH: usize = 24;
 pub const STORED_TERMS: usize = 4_000_000;
 /// Bytes that an archive's compressed members unpack to.
 pub const UNPACKED_BYTES: u64 = 1 << 30;
+/// Lists and objects inside one another in JSON. It is serde_json's own limit.
+pub const JSON_DEPTH: usize = 128;
 /// Bytes in the path of an HDF5 group.
 pub const ARRAY_PATH_BYTES: usize = 4_096;
 /// Calls of layers in a Keras model, with those of its nested models, and again its nodes.

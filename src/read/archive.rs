@@ -62,7 +62,8 @@ impl<'s> Archive<'s> {
                 self.unpacked = self.unpacked.saturating_add(entry.size());
                 if self.unpacked > limits::UNPACKED_BYTES {
                     bail!(
-                        "the archive unpacks to more than {} bytes, which is the limit; unzip it and name the folder",
+                        "with {} the archive unpacks to more than {} bytes, which is the limit; unzip it and name the folder",
+                        quoted(name),
                         limits::UNPACKED_BYTES
                     );
                 }

@@ -7,7 +7,7 @@ use hdf5_reader::storage::{BlockCacheStorage, RangeRequestStorage};
 use hdf5_reader::{Attribute, Datatype, Hdf5File};
 
 use super::source::Part;
-use crate::base::error::{Error, Result, bail};
+use crate::base::error::{Error, Result, bail, quoted};
 use crate::base::limits;
 use crate::tensor::{DType, Shape};
 
@@ -18,6 +18,16 @@ pub struct Array {
     pub path: String,
     pub dtype: DType,
     pub shape: Shape,
+}
+
+impl Array {
+    fn new(path: String, stored: &Datatype, sizes: &[u64]) -> Result<Self> {
+        let elements = sizes.iter().try_fold(1, |all: i64, &size| all.checked_mul(size.try_into().ok()?));
+        if elements.is_none() {
+            bail!("array {} has more than 2^63 elements, which is the limit; save the model again", quoted(&path));
+        }
+        Ok(Self { path, dtype: dtype(stored), shape: Shape::declared(sizes.iter().map(|&size| size as i64)) })
+    }
 }
 
 pub struct File {
@@ -72,13 +82,14 @@ impl File {
                 continue;
             }
             if prefix.len() > limits::ARRAY_PATH_BYTES {
-                bail!("an HDF5 group's path is longer than {} bytes, which is the limit", limits::ARRAY_PATH_BYTES);
+                let (path, most) = (quoted(&prefix), limits::ARRAY_PATH_BYTES);
+                bail!(
+                    "the path of group {path} is longer than {most} bytes, which is the limit; shorten the layers' names"
+                );
             }
             let (groups, datasets) = group.members().map_err(damaged)?;
             for dataset in datasets {
-                let path = format!("{prefix}{}", dataset.name());
-                let sizes = dataset.shape().iter().map(|&size| i64::try_from(size).unwrap_or(i64::MAX));
-                arrays.push(Array { path, dtype: dtype(dataset.dtype()), shape: Shape::declared(sizes) });
+                arrays.push(Array::new(format!("{prefix}{}", dataset.name()), dataset.dtype(), dataset.shape())?);
             }
             pending.extend(groups.into_iter().rev().map(|group| (format!("{prefix}{}/", group.name()), group)));
         }

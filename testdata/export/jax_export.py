@@ -238,6 +238,7 @@ def quantized_cases() -> None:
     functions: dict[str, tuple[Callable[..., Any], Any, int]] = {
         "kernel": (lambda x: x @ (floats() * scale), x, 48),
         "shifted": (lambda x: (x @ ((floats() - zero) * scale) + bias) * gain, x, 48 + 6 + 6),
+        "offset": (lambda x: x @ (scale * floats() + zero), x, 48),
         "product": (lambda x: (x @ floats()) * scale * gain + bias, x, 48 + 6 + 6),
         "data": (both_quantized, x, 48 + 6),
         "scanned": (scanned, x, 3 * 64),
@@ -257,6 +258,18 @@ def quantized_cases() -> None:
     converted = partial(jax2tf.convert(dense, with_gradient=False), variables)
     save_function("int8-variables", converted, {"x": "2, 8"}, variables)
     expect("int8-variables", {}, params=48 + 6)
+
+
+def quantized_keras_cases() -> None:
+    """Quantizing leaves a model's parameters as they were. At 4 bits two share a byte, and an odd one is padded."""
+    for mode in ("int8", "int4"):
+        layers = [keras.layers.Embedding(20, 8), keras.layers.Dense(6), keras.layers.Dense(5)]
+        model = keras.Sequential([keras.Input([3], dtype="int32"), *layers])
+        params = model.count_params()
+        model.quantize(mode)
+        model(np.ones([1, 3], np.int32))
+        save(f"keras-{mode}", partial(model.export, verbose=False))
+        expect(f"keras-{mode}", {}, macs=3 * (8 * 6 + 6 * 5), params=params)
 
 
 def margin_cases() -> None:
@@ -303,6 +316,11 @@ def handwritten_cases() -> None:
     doubling = [function(name, names[max(at - 1, 0) : at] * 2) for at, name in enumerate(names[:50])]
     write("doubling.mlirbc", module([*doubling, function("main", ["f49"])]))
     write("recursive.mlirbc", module([function("main", ["main"])]))
+    write("long-name.mlirbc", module([function("f" * 1001, []), function("main", ["f" * 1001])]))
+    write("high-rank.mlirbc", module([function("main", []).replace("<f32>", f"<{'1x' * 65}f32>")]))
+    results = ", ".join(["tensor<f32>"] * 100_001)
+    call = f"%parts:100001 = stablehlo.custom_call @cut(%v0) : (tensor<f32>) -> ({results}) return"
+    write("many-results.mlirbc", module([function("main", []).replace("return", call)]))
     write("rare-ops.mlirbc", module([models.RARE_OPS]))
     dots, norm, mapped, reduced = 2 * 3 * 4 + 2 * 4 * 4, 2 * 8, 2 * 8, 8 - 2
     expect("rare-ops.mlirbc", {}, macs=dots, float_ops=2 * dots + norm + mapped + reduced)
@@ -326,6 +344,7 @@ def main() -> None:
     classifier_cases()
     function_cases()
     quantized_cases()
+    quantized_keras_cases()
     margin_cases()
     handwritten_cases()
     lines = ",\n".join(json.dumps(check) for check in checks)

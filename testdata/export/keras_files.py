@@ -14,6 +14,7 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
+import h5py
 import keras
 import numpy as np
 import tensorflow as tf
@@ -106,6 +107,18 @@ def save_sharded(model: Any) -> None:
         checks.append({"model": path, "args": [], "totals": totals})
 
 
+def save_past_limits() -> None:
+    """Neither array is ever written, so the files stay small."""
+    arrays = {
+        "long-path": ("/".join(["a" * 499] * 9) + "/kernel", (1, 1)),
+        "huge-array": ("dense/kernel", (2**32, 2**32)),
+    }
+    for name, (path, shape) in arrays.items():
+        with h5py.File(f"{name}.h5", "w") as file:
+            file.attrs["layer_names"] = [path.split("/")[0]]
+            file.create_dataset(path, shape, "float32", chunks=(1, 1))
+
+
 def main(wanted: list[str]) -> None:
     for version, library in ((3, keras), (2, tf_keras)):
         for recipe in MODELS:
@@ -116,6 +129,7 @@ def main(wanted: list[str]) -> None:
                 save(name, model, recipe.suffixes, recipe.is_complete)
                 if name == "nested3":
                     save_sharded(model)
+    save_past_limits()
 
 
 if __name__ == "__main__":

@@ -155,6 +155,17 @@ fn calls_past_the_limits_are_refused() {
 }
 
 #[test]
+fn names_ranks_and_results_past_the_limits_are_refused() {
+    let folder = Folder::of("jax");
+    folder.refuses("long-name.mlirbc", &["long-name.mlirbc", "`fff", "longer than 1000 bytes", "rename it"]);
+    folder.refuses("high-rank.mlirbc", &["high-rank.mlirbc", "rank 65", "fewer axes"]);
+    folder.refuses(
+        "many-results.mlirbc",
+        &["many-results.mlirbc", "`custom_call`", "100000 outputs", "stack its arrays"],
+    );
+}
+
+#[test]
 fn a_training_step_is_derived_although_the_export_has_no_gradient() {
     let totals = |options| Folder::of("jax").json(&format!("nodes unet --size height=8 --size width=8 {options}"));
     let (forward, stem) = (totals("")["totals"]["macs"].as_i64().unwrap(), 8 * 8 * 27 * 8);

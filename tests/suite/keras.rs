@@ -225,6 +225,27 @@ fn models_that_double_with_each_nesting_are_refused() {
     with_config(model).refuses("nodes model.json", &["layer calls", "limit"]);
 }
 
+#[test]
+fn configs_past_the_limits_are_refused() {
+    let refuses = |shape: Value, name: &str, parts: &[&str]| {
+        let relu = layer("ReLU", name, json!({}), json!([[["x", 0, 0, {}]]]));
+        with_config(functional(vec![input(shape), relu])).refuses("nodes model.json", parts);
+    };
+    refuses(json!(vec![1; 65]), "r", &["model.json", "`x`", "rank 65"]);
+    refuses(json!([1_u64 << 32, 1_u64 << 32]), "r", &["model.json", "`x`", "2^63 elements"]);
+    refuses(json!([1, 4]), &"a/".repeat(1001), &["model.json", "`a/a/", "limit"]);
+    let nest = |inner, _| json!({"class_name": "Sequential", "config": {"layers": [inner]}});
+    let nested = (0..43).fold(input(json!([1, 4])), nest);
+    with_config(nested).refuses("nodes model.json", &["model.json", "line 1", "more than 128 deep", "fewer models"]);
+}
+
+#[test]
+fn stored_arrays_past_the_limits_are_refused() {
+    let folder = Folder::of("keras");
+    folder.refuses("params long-path.h5", &["long-path.h5", "`aaa", "longer than 4096 bytes", "shorten"]);
+    folder.refuses("params huge-array.h5", &["huge-array.h5", "`dense/kernel`", "2^63 elements"]);
+}
+
 /// An archive of one compressed member, which claims to unpack to `size` bytes.
 fn deflated(name: &str, contents: &[u8], size: u32) -> Vec<u8> {
     let mut encoder = DeflateEncoder::new(Vec::new(), Compression::fast());

@@ -4,7 +4,7 @@ use foldhash::HashSet;
 
 use super::evidence::{Evidence, Examiner, is_repeated};
 use super::uses::Uses;
-use super::{Identity, declared, held, marks, named, patterns, weight};
+use super::{Identity, declared, held, marks, named, packing, patterns, weight};
 use crate::base::edges::NodeId;
 use crate::cost::Analysis;
 use crate::cost::expand::Expanded;
@@ -94,6 +94,7 @@ impl Judge<'_> {
             None => self.by_use(constant).or_else(|why| self.by_unknown_reader(constant).ok_or(why))?,
         };
         let mut weight = weight(step, constant.id, reason);
+        packing::unpack(self.analysis, constant.id, &mut weight);
         // Where there are variables, they are what is trained.
         if self.has_variables && declared.is_none() {
             (weight.class, weight.is_listed_trainable) = (Class::NonTrainable, false);

@@ -2,6 +2,7 @@
 
 mod constants;
 mod evidence;
+mod packing;
 mod patterns;
 mod quantization;
 mod uses;

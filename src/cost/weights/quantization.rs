@@ -5,24 +5,38 @@ use super::patterns::{arithmetic, is_matrix, other_operand};
 use super::uses::Uses;
 use crate::base::edges::{NodeId, Port};
 use crate::cost::Analysis;
+use crate::cost::expand::Expanded;
 use crate::op::Role;
 use crate::rules::ScalarOp::{Add, Div, Mul, Sub};
 use crate::tensor::{DType, Fact};
 
 /// How many nodes may lie between a weight's codes and their scale. Each call that they pass through adds a few.
-const REACH: usize = 24;
+const REACH: usize = 40;
 /// How often a scale may be sliced, or joined with that of the data, before it is applied.
-const PREPARATIONS: usize = 3;
+const PREPARATIONS: usize = 6;
 
 /// Whether all that a tensor does is to turn a quantized weight's codes into its values.
 pub fn is_scale_or_zero_point(analysis: &Analysis, id: NodeId, uses: &Uses) -> bool {
     let step = analysis.step;
-    let is_spelled_out = |reader: &Port| marks(step, reader.node).spells_out_quantization();
-    if !uses.readers.iter().all(is_spelled_out) {
+    if !uses.computing(step).all(|reader| marks(step, reader.node).spells_out_quantization()) {
         return false;
     }
-    let Some(elements) = step.output(id).dereferenced().shape.elements().get() else { return false };
-    Candidate { analysis, elements }.only_decodes(uses, PREPARATIONS)
+    let held = step.output(id).dereferenced();
+    let Some(elements) = held.shape.elements().get() else { return false };
+    held.dtype.is_float() && is_read_as_indices(step, uses)
+        || Candidate { analysis, elements }.only_decodes(uses, PREPARATIONS)
+}
+
+pub fn is_narrow(dtype: DType) -> bool {
+    dtype != DType::BOOL && dtype.can_be_weight() && dtype.bits() <= 8
+}
+
+/// As is the list that gives each row its group's scale, which Keras keeps in floats.
+fn is_read_as_indices(step: &Expanded, uses: &Uses) -> bool {
+    let is_index = |reader: Port| {
+        step.input(reader.node, reader.index as usize).is_some_and(|port| step.fact(port).dtype == DType::I32)
+    };
+    uses.computing(step).next().is_some() && uses.computing(step).all(is_index)
 }
 
 struct Candidate<'a> {
@@ -32,7 +46,8 @@ struct Candidate<'a> {
 
 impl Candidate<'_> {
     fn only_decodes(&self, uses: &Uses, preparations: usize) -> bool {
-        !uses.readers.is_empty() && uses.readers.iter().all(|&reader| self.decodes(reader, preparations))
+        let mut readers = uses.computing(self.analysis.step).peekable();
+        readers.peek().is_some() && readers.all(|reader| self.decodes(reader, preparations))
     }
 
     fn decodes(&self, reader: Port, preparations: usize) -> bool {
@@ -42,7 +57,7 @@ impl Candidate<'_> {
             || preparations > 0 && self.only_decodes(&Uses::of(self.analysis, reader.node), preparations - 1);
         match arithmetic(step, reader.node) {
             Some(Mul | Div) => other.is_some_and(|other| self.is_unscaled(other)) || result_decodes(),
-            Some(Add | Sub) => other.is_some_and(|other| self.is_codes(self.before_scaling(other))),
+            Some(Add | Sub) => other.is_some_and(|other| self.is_codes(other) || self.is_scaled_codes(other)),
             _ => self.passed_on(reader.node) == Some(reader.index as usize) && result_decodes(),
         }
     }
@@ -66,24 +81,24 @@ impl Candidate<'_> {
         (matches!(arithmetic(step, id), Some(Mul | Div)) && is_of_data).then(|| self.origin(left.node))
     }
 
-    fn before_scaling(&self, id: NodeId) -> NodeId {
-        let step = self.analysis.step;
-        let origin = self.origin(id);
-        let is_scaled = arithmetic(step, origin) == Some(Mul);
-        step.input(origin, 0).filter(|_| is_scaled).map_or(id, |port| port.node)
+    fn is_scaled_codes(&self, id: NodeId) -> bool {
+        let (step, origin) = (self.analysis.step, self.origin(id));
+        arithmetic(step, origin) == Some(Mul) && step.edges.inputs(origin).iter().any(|port| self.is_codes(port.node))
     }
 
-    /// Whether a tensor is a narrow weight, perhaps cast, sliced or shifted. It has more elements than its scales do.
+    /// Whether a tensor is a narrow weight, perhaps unpacked, cast, sliced or shifted. It is larger than its scales.
     fn is_codes(&self, id: NodeId) -> bool {
         let Analysis { step, flow, .. } = self.analysis;
         let before = |&id: &NodeId| {
-            let is_shift = arithmetic(step, id) == Some(Sub);
-            step.input(id, self.passed_on(id).or(is_shift.then_some(0))?).map(|port| port.node)
+            let keeps_codes = arithmetic(step, id) == Some(Sub) || is_narrow(self.fact(id).dtype);
+            step.input(id, self.passed_on(id).or(keeps_codes.then_some(0))?).map(|port| port.node)
         };
         let is_narrow_weight = |id: NodeId| {
             let Fact { dtype, shape, .. } = self.fact(id);
-            let is_narrow = *dtype != DType::BOOL && dtype.can_be_weight() && dtype.bits() <= 8;
-            is_narrow && is_matrix(shape) && shape.elements().get() > Some(self.elements) && !flow.from_input.has(id)
+            is_narrow(*dtype)
+                && is_matrix(shape)
+                && shape.elements().get() > Some(self.elements)
+                && !flow.from_input.has(id)
         };
         std::iter::successors(Some(id), before).take(REACH).any(is_narrow_weight)
     }

@@ -62,10 +62,14 @@ impl Uses {
         self.readers.is_empty() && !self.escapes
     }
 
+    /// The readers that do more than store it.
+    pub fn computing(&self, step: &Expanded) -> impl Iterator<Item = Port> {
+        self.readers.iter().copied().filter(|reader| !step.role(reader.node).writes_variable())
+    }
+
     /// Whether its readers all take it for something that is never a parameter.
     pub fn is_auxiliary(&self, step: &Expanded) -> bool {
-        let computing = self.readers.iter().filter(|reader| !step.role(reader.node).writes_variable());
-        let mut slots = computing.map(|&reader| slot(step, reader)).peekable();
+        let mut slots = self.computing(step).map(|reader| slot(step, reader)).peekable();
         slots.peek().is_some() && slots.all(|slot| slot == Slot::Fixed)
     }
 

@@ -4,7 +4,7 @@ use foldhash::HashSet;
 
 use super::uses::{Uses, feeding};
 use super::writes::{self, Writes};
-use super::{Identity, declared, held, marks, named, patterns, quantization, weight};
+use super::{Identity, declared, held, marks, named, packing, patterns, quantization, weight};
 use crate::base::edges::{NodeId, NodeSet};
 use crate::cost::Analysis;
 use crate::cost::flow::is_variable;
@@ -120,6 +120,7 @@ impl Judge<'_> {
     fn weight(&self, variable: &Variable) -> Weight {
         let reason = self.unless_unused(variable, self.by_declaration(variable));
         let mut weight = weight(self.analysis.step, variable.id, reason);
+        packing::unpack(self.analysis, variable.id, &mut weight);
         let is_listed = matches!(variable.declared, Some(Declared::Trainable | Declared::MadeTrainable));
         weight.is_listed_trainable |= is_listed && weight.class != Class::Unused;
         variable.uses.name_users(self.analysis, variable.id, &mut weight);

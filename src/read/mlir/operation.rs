@@ -71,7 +71,10 @@ impl Reader {
             _ => bail!("a region has several blocks, so this is no StableHLO; export the model again"),
         }
         if self.open.len() >= limits::MESSAGE_DEPTH {
-            bail!("regions nest more than {} deep, which is the limit", limits::MESSAGE_DEPTH);
+            bail!(
+                "regions nest more than {} deep, which is the limit; nest fewer loops and branches",
+                limits::MESSAGE_DEPTH
+            );
         }
         let end = self.next_value.checked_add(cursor.index()?).ok_or_else(|| damaged("there are too many values"))?;
         let values = std::mem::replace(&mut self.next_value, end)..end;
@@ -109,7 +112,7 @@ impl Reader {
     fn operation(&mut self, cursor: &mut Cursor, unused: &mut Range<Value>) -> Result<Operation> {
         self.operations += 1;
         if self.operations > limits::NODES {
-            bail!("the module has more than {} operations, which is the limit", limits::NODES);
+            bail!("the module has more than {} operations, which is the limit; export it in parts", limits::NODES);
         }
         let (name, parts, location) = (cursor.index()?, cursor.byte()?, cursor.index()?);
         let has = |part: u8| parts & part != 0;

@@ -79,7 +79,11 @@ impl<'a> Module<'a> {
     fn tensor(&self, mut fields: Cursor) -> Result<Type> {
         let sizes: SmallVec<_> = fields.list(Cursor::signed)?;
         if sizes.len() > limits::RANK {
-            bail!("a tensor has rank {}, and the limit is {}", sizes.len(), limits::RANK);
+            bail!(
+                "a tensor has rank {}, and the limit is {}; export the model with fewer axes",
+                sizes.len(),
+                limits::RANK
+            );
         }
         Ok(Type::Tensor { sizes: Some(sizes), element: self.element(fields.index()?)? })
     }

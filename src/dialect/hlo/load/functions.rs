@@ -39,6 +39,11 @@ pub fn malformed(what: impl std::fmt::Display) -> Error {
     Error::new(format!("the StableHLO module is damaged ({what}); export the model again"))
 }
 
+fn too_long(name: &str) -> Error {
+    let (name, most) = (quoted(name), limits::MODULE_NAME);
+    Error::new(format!("the name {name} is longer than {most} bytes, which is the limit; rename it and export again"))
+}
+
 pub fn find(attributes: &[(&str, AttributeId)], key: &str) -> Option<AttributeId> {
     attributes.iter().find(|attribute| attribute.0 == key).map(|attribute| attribute.1)
 }
@@ -46,16 +51,14 @@ pub fn find(attributes: &[(&str, AttributeId)], key: &str) -> Option<AttributeId
 impl<'m> Functions<'m> {
     /// `None` if the module has no function in VHLO.
     pub fn new(module: &'m Module<'m>, platform: usize) -> Result<Option<Self>> {
-        let (platform_values, integers, fills, definitions, lowered) = Default::default();
-        let platform = platform as i64;
         let mut all = Self {
             module,
-            platform,
-            platform_values,
-            integers,
-            fills,
-            definitions,
-            lowered,
+            platform: platform as i64,
+            platform_values: HashMap::default(),
+            integers: HashMap::default(),
+            fills: HashMap::default(),
+            definitions: HashMap::default(),
+            lowered: HashMap::default(),
             depth: 0,
             deepest: 0,
             work: 0,
@@ -74,7 +77,8 @@ impl<'m> Functions<'m> {
     pub fn spend(&mut self, steps: usize) -> Result<()> {
         self.work += steps;
         if self.work > limits::MODULE_STEPS {
-            bail!("reading the StableHLO module needs more than {} steps, which is the limit", limits::MODULE_STEPS);
+            let most = limits::MODULE_STEPS;
+            bail!("reading the StableHLO module needs more than {most} steps, which is the limit; export it in parts");
         }
         Ok(())
     }
@@ -98,7 +102,10 @@ impl<'m> Functions<'m> {
 
     fn reach(&mut self, depth: usize) -> Result<()> {
         if depth > limits::CALL_DEPTH {
-            bail!("calls and regions nest more than {} deep, which is the limit", limits::CALL_DEPTH);
+            bail!(
+                "calls and regions nest more than {} deep, which is the limit; nest fewer jitted functions",
+                limits::CALL_DEPTH
+            );
         }
         self.deepest = self.deepest.max(depth);
         Ok(())
@@ -108,7 +115,7 @@ impl<'m> Functions<'m> {
     pub fn op_name(&self, operation: &Operation) -> Result<String> {
         let (dialect, name) = self.module.name(operation)?;
         if dialect.len() + name.len() > limits::MODULE_NAME {
-            return Err(malformed("an op's name is too long"));
+            return Err(too_long(name));
         }
         Ok(match (dialect, name.rsplit_once("_v")) {
             ("vhlo", Some((stem, version))) if version::is_known_op(stem, version) => ["stablehlo.", stem].concat(),
@@ -148,9 +155,11 @@ impl<'m> Functions<'m> {
 
     pub fn text(&self, attributes: &Attributes, key: &str) -> Result<&'m str> {
         let id = find(attributes, key).ok_or_else(|| malformed(format_args!("attribute `{key}` is missing")))?;
-        Some(self.module.text(id)?)
-            .filter(|text| (1..=limits::MODULE_NAME).contains(&text.len()))
-            .ok_or_else(|| malformed(format_args!("attribute `{key}` is no name")))
+        match self.module.text(id)? {
+            "" => Err(malformed(format_args!("attribute `{key}` is no name"))),
+            name if name.len() > limits::MODULE_NAME => Err(too_long(name)),
+            name => Ok(name),
+        }
     }
 
     /// The function that a caller outside the module enters.

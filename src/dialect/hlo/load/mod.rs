@@ -3,6 +3,7 @@
 mod attrs;
 mod builder;
 mod combiner;
+mod constants;
 mod control;
 mod embedded;
 mod entry;

@@ -10,10 +10,10 @@ use super::builder::{AttrIds, Builder};
 use super::functions::{Attributes, Functions, find, malformed};
 use super::names::Place;
 use crate::base::edges::{NodeId, Port};
-use crate::base::error::Result;
-use crate::base::names::leaf;
+use crate::base::error::{Result, bail, quoted};
+use crate::base::limits;
 use crate::dialect::hlo::{keys, ops};
-use crate::graph::{Attr, Declaration, Declared, Function};
+use crate::graph::{Attr, Function};
 use crate::op::Role;
 use crate::read::mlir::{Attribute, AttributeId, Element, Operation, Region, Type, TypeId, Value};
 
@@ -70,16 +70,11 @@ impl<'f, 'm> Lowering<'f, 'm> {
     }
 
     pub fn inputs(&mut self, values: &[Value]) -> Result<Ports> {
-        values.iter().map(|value| self.input(*value)).collect()
-    }
-
-    fn input(&mut self, value: Value) -> Result<Port> {
-        if let Some(&port) = self.ports.get(&value) {
-            return Ok(port);
-        }
-        let fill = self.functions.fills.get(&value).ok_or_else(|| malformed("an operand is not defined"))?;
-        let attr = self.builder.body.add_attr("value", as_attr(fill.clone()));
-        Ok(Port::new(self.builder.add("constant", "stablehlo.constant", &[], &[attr])?, 0))
+        let port = |value| match self.ports.get(value) {
+            Some(&port) => Ok(port),
+            None => self.fill(*value),
+        };
+        values.iter().map(port).collect()
     }
 
     pub fn location(&self, operation: &Operation) -> Result<&'m str> {
@@ -105,6 +100,10 @@ impl<'f, 'm> Lowering<'f, 'm> {
     }
 
     fn operation(&mut self, operation: &'m Operation, op: String) -> Result<()> {
+        if operation.result_types.len() > limits::OUTPUTS_PER_NODE {
+            let (name, most) = (quoted(&self.name(operation, &op)?), limits::OUTPUTS_PER_NODE);
+            bail!("node {name} has more than {most} outputs, which is the limit; stack its arrays and export again");
+        }
         let attributes = self.functions.attributes(operation)?;
         match op.as_str() {
             "stablehlo.call" => self.call(operation, &op, self.functions.text(&attributes, "callee")?),
@@ -126,24 +125,6 @@ impl<'f, 'm> Lowering<'f, 'm> {
         }
     }
 
-    /// Equal constants are merged, so the location of one tells nothing.
-    fn constant(&mut self, operation: &Operation, op: &str, attributes: &Attributes) -> Result<()> {
-        let value = find(attributes, "value").map(|id| self.functions.attr("value", id)).transpose()?;
-        let (Some(Some(Attr::Tensor(constant))), 1) = (value, operation.result_types.len()) else {
-            return Err(malformed("a constant has no value"));
-        };
-        let fact = &constant.fact;
-        if constant.is_repeated && fact.dtype.is_float() && fact.shape.rank() > Some(0) {
-            self.functions.fills.insert(operation.first_result, constant.fact);
-            return Ok(());
-        }
-        self.functions.integers.extend(fact.single().int().map(|integer| (operation.first_result, integer)));
-        let attr = self.builder.body.add_attr("value", Attr::Tensor(constant));
-        let node = self.builder.add("constant", op, &[], &[attr])?;
-        self.define_results(operation, node);
-        Ok(())
-    }
-
     fn comparison(&mut self, attributes: &Attributes) -> Result<&'static str> {
         let direction = find(attributes, "comparison_direction").map(|id| self.functions.attribute(id)).transpose()?;
         let Some(Attribute::Int(number @ 0..6)) = direction else {
@@ -162,16 +143,7 @@ impl<'f, 'm> Lowering<'f, 'm> {
         if rule.role == Role::Elementwise {
             self.disown_fills(operation, &inputs)?;
         }
-        let mut attrs = AttrIds::from_slice(&[self.result_types(&operation.result_types)?]);
-        for &(key, id) in attributes {
-            let entries = if OPTIONS.contains(&key) { self.functions.entries(id)? } else { Vec::new() };
-            for (key, id) in entries.into_iter().chain([(key, id)]) {
-                attrs.extend(self.attr(key, id)?);
-            }
-        }
-        if let Some(combiner) = self.functions.combiner(operation, attributes)? {
-            attrs.extend(combiner.attrs().map(|(key, attr)| self.builder.body.add_attr(key, attr)));
-        }
+        let mut attrs = self.attrs(operation, attributes)?;
         match (op, &operation.operands[..]) {
             ("stablehlo.real_dynamic_slice", _) => attrs.extend(self.use_lengths(&mut inputs)),
             ("stablehlo.convolution" | "stablehlo.dynamic_conv", [_, _, ..]) => {
@@ -192,19 +164,18 @@ impl<'f, 'm> Lowering<'f, 'm> {
         Ok(())
     }
 
-    /// A fill that has the shape of the data already is a literal, as in the series that a special function becomes.
-    /// Only at batch 1 can it be a bias or a scale that needed no broadcast.
-    fn disown_fills(&mut self, operation: &Operation, inputs: &[Port]) -> Result<()> {
-        for (value, port) in operation.operands.iter().zip(inputs) {
-            let Some(fill) = self.functions.fills.get(value) else { continue };
-            let long_axes = fill.shape.dims().unwrap_or_default().iter().filter(|size| !size.is(1)).count();
-            let primitive = leaf(self.place.name(self.location(operation)?));
-            if long_axes > 1 || !["add", "sub", "mul", "div"].contains(&primitive) {
-                let declaration = Declaration { class: Some(Declared::NoWeight), ..Declaration::default() };
-                self.builder.body.weights.insert(port.node, declaration);
+    fn attrs(&mut self, operation: &'m Operation, attributes: &Attributes<'m>) -> Result<AttrIds> {
+        let mut attrs = AttrIds::from_slice(&[self.result_types(&operation.result_types)?]);
+        for &(key, id) in attributes {
+            let entries = if OPTIONS.contains(&key) { self.functions.entries(id)? } else { Vec::new() };
+            for (key, id) in entries.into_iter().chain([(key, id)]) {
+                attrs.extend(self.attr(key, id)?);
             }
         }
-        Ok(())
+        if let Some(combiner) = self.functions.combiner(operation, attributes)? {
+            attrs.extend(combiner.attrs().map(|(key, attr)| self.builder.body.add_attr(key, attr)));
+        }
+        Ok(attrs)
     }
 
     fn attr(&mut self, key: &'m str, id: AttributeId) -> Result<Option<u32>> {

@@ -2,6 +2,7 @@
 
 use foldhash::HashMap;
 
+use super::IN_PARTS;
 use crate::base::edges::{NodeId, Port};
 use crate::base::error::{Result, bail};
 use crate::base::limits;
@@ -47,7 +48,8 @@ impl Draft {
     pub fn add(&mut self, mut node: Node) -> Result<Port> {
         if self.nodes.len() >= limits::LAYER_CALLS || self.body.names.text_len() > limits::LAYER_NAME_BYTES {
             bail!(
-                "the model has more than {} layer calls and weights, or {} bytes of names, which is the limit",
+                "the model has more than {} layer calls and weights, or {} bytes of names, which is the limit; \
+                 {IN_PARTS}",
                 limits::LAYER_CALLS,
                 limits::LAYER_NAME_BYTES
             );

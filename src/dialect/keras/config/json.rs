@@ -6,14 +6,27 @@ use regex::bytes::{Captures, Regex};
 use serde_json::Value;
 
 use crate::base::error::{Error, Result};
+use crate::base::limits;
 use crate::tensor::{DType, Shape};
 
 pub fn parse(text: &[u8]) -> Result<Value> {
     let parsed = serde_json::from_slice(text).or_else(|_| serde_json::from_slice(&with_finite_numbers(text)));
-    let damaged = |error| Error::new(format!("the JSON is damaged or cut short ({error}); save the model again"));
-    let mut json = parsed.map_err(damaged)?;
+    let mut json = parsed.map_err(refusal)?;
     unwrap_tuples(&mut json);
     Ok(json)
+}
+
+fn refusal(error: serde_json::Error) -> Error {
+    // Only its message tells this kind from a syntax error.
+    Error::new(match error.to_string().starts_with("recursion limit") {
+        true => format!(
+            "at line {}, column {} the JSON nests more than {} deep, which is the limit; nest fewer models",
+            error.line(),
+            error.column(),
+            limits::JSON_DEPTH
+        ),
+        false => format!("the JSON is damaged or cut short ({error}); save the model again"),
+    })
 }
 
 /// Python writes NaN and the infinities as bare words, which JSON forbids. No count depends on their value.

@@ -1,5 +1,6 @@
 //! A sequential model that starts by merging others becomes a functional one.
 
+use foldhash::HashMap;
 use indexmap::IndexMap;
 use serde_json::{Value, json};
 
@@ -26,6 +27,8 @@ struct Graph {
     /// By name, since branches may share layers.
     layers: IndexMap<String, Value>,
     inputs: Vec<Value>,
+    /// By a layer and what it reads: which of its calls that is.
+    places: HashMap<(String, String), usize>,
 }
 
 impl Graph {
@@ -66,7 +69,7 @@ impl Graph {
         });
         let Some(calls) = layer["inbound_nodes"].as_array_mut() else { return Value::Null };
         // A branch that is merged twice runs once.
-        let place = calls.iter().position(|earlier| *earlier == tensors).unwrap_or(calls.len());
+        let place = *self.places.entry((name.clone(), tensors.to_string())).or_insert(calls.len());
         if place == calls.len() {
             calls.push(tensors);
         }
@@ -74,11 +77,11 @@ impl Graph {
     }
 }
 
+/// Without the branches, which are layers of the graph by now.
 fn own_config(entry: &Value) -> Value {
-    match entry["config"].as_object().filter(|_| !branches(entry).is_empty()) {
-        Some(settings) => {
-            settings.iter().filter(|(key, _)| *key != "layers").map(|(key, value)| (key, value.clone())).collect()
-        }
-        None => entry["config"].clone(),
+    let mut config = entry["config"].clone();
+    if let Some(settings) = config.as_object_mut().filter(|_| !branches(entry).is_empty()) {
+        settings.remove("layers");
     }
+    config
 }
