@@ -48,8 +48,10 @@ fn unpacked(analysis: &Analysis, id: NodeId) -> Option<NodeId> {
                 continue;
             }
             let dtype = step.fact(Port::new(reader, 0)).dereferenced().dtype;
-            if is_masked && (dtype.is_float() || step.site(reader).op.cost.has_macs()) {
-                return Some(id);
+            match (dtype.is_float() || step.site(reader).op.cost.has_macs(), is_masked) {
+                (true, true) => return Some(id),
+                (true, false) => continue,
+                (false, _) => {}
             }
             let masks =
                 arithmetic(step, reader) == Some(ScalarOp::And) && marks(step, reader).spells_out_quantization();
