@@ -29,7 +29,7 @@ pub fn unpack(analysis: &Analysis, id: NodeId, weight: &mut Weight) {
 
 fn logical_shape(analysis: &Analysis, id: NodeId, stored: &Shape) -> Option<Shape> {
     let unpacked = unpacked(analysis, id)?;
-    let shape = &analysis.step.fact(Port::new(unpacked, 0)).shape;
+    let shape = &analysis.step.output(unpacked).shape;
     if !analysis.flow.from_input.has(unpacked) {
         return Some(shape.clone());
     }
@@ -47,7 +47,7 @@ fn unpacked(analysis: &Analysis, id: NodeId) -> Option<NodeId> {
             if step.role(reader).enters_functions() {
                 continue;
             }
-            let dtype = step.fact(Port::new(reader, 0)).dereferenced().dtype;
+            let dtype = step.output(reader).dereferenced().dtype;
             match (dtype.is_float() || step.site(reader).op.cost.has_macs(), is_masked) {
                 (true, true) => return Some(id),
                 (true, false) => continue,
