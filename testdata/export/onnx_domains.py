@@ -102,6 +102,7 @@ CASES = [
             y = MatMul (b, "k_/Constant_2_output_0")
         }""",
         macs=20 + 5,
+        producer="onnx.quantize",
     ),
     Case(
         "box-decoding",

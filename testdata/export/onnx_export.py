@@ -22,9 +22,9 @@ Json = dict[str, Any]
 CASES = onnx_models.CASES + onnx_domains.CASES
 
 
-def build(text: str, opset: int = 21) -> onnx.ModelProto:
+def build(text: str, opset: int = 21, producer: str = "pytorch") -> onnx.ModelProto:
     opsets = f'"" : {opset}, "com.microsoft" : 1, "ai.onnx.ml" : 3, "local" : 1'
-    model = onnx.parser.parse_model(f'<ir_version: 10, producer_name: "pytorch", opset_import: [{opsets}]>\n{text}')
+    model = onnx.parser.parse_model(f'<ir_version: 10, producer_name: "{producer}", opset_import: [{opsets}]>\n{text}')
     for value in [value for value in model.graph.input if value.name[:2] in ("w_", "k_")]:
         model.graph.initializer.append(onnx.numpy_helper.from_array(ones(value, {}), value.name))
         model.graph.input.remove(value)
@@ -86,7 +86,7 @@ def standard_ops() -> list[str]:
 def main() -> None:
     folder = Path(sys.argv[1])
     folder.mkdir(exist_ok=True)
-    models = {case.name: build(case.text, case.opset) for case in CASES}
+    models = {case.name: build(case.text, case.opset, case.producer) for case in CASES}
     checks = [check(case, models[case.name]) for case in CASES]
     models |= {name: build(text) for name, text in OTHERS.items()}
     models["future"] = build(OTHERS["fillers"], opset=999)

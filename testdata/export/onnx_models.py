@@ -12,6 +12,7 @@ class Case:
     text: str
     macs: int
     opset: int = 21
+    producer: str = "pytorch"
     inputs: dict[str, list[int]] = field(default_factory=dict)
     # Where the stored weights are packed, or lie in attributes.
     params: int | None = None

@@ -18,7 +18,13 @@ pub struct Literals {
 }
 
 impl Literals {
-    pub fn of_pytorch(graph: &Graph) -> Self {
+    /// A quantizer gives its own name as the producer's, but leaves those of PyTorch's tensors.
+    pub fn of(graph: &Graph, is_from_pytorch: bool) -> Self {
+        let is_named_constant = |node: &Node| node.op == "Constant" && node.outputs.iter().any(|name| was_node(name));
+        let has_moved_constant = || graph.initializers.iter().any(|stored| was_node(&stored.name));
+        if !(is_from_pytorch || graph.nodes.iter().any(is_named_constant) || has_moved_constant()) {
+            return Self::default();
+        }
         let parameters = || graph.initializers.iter().filter(|stored| !was_node(&stored.name));
         let is_named_array = |stored: &Stored| stored.elements() > 1 && !is_folded(&stored.name);
         Self {

@@ -62,7 +62,7 @@ impl<'a> Model<'a> {
             bail!("the graph has no outputs; export the model again");
         }
         let opset = standard_opset(&opsets)?.unwrap_or(*OPSETS.end());
-        let literals = if is_from_pytorch { Literals::of_pytorch(&graph) } else { Literals::default() };
+        let literals = Literals::of(&graph, is_from_pytorch);
         Ok(Self { graph, opset, functions, external, literals })
     }
 
