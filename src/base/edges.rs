@@ -6,7 +6,7 @@
 use std::ops::Range;
 
 use fixedbitset::FixedBitSet;
-use petgraph::visit::{Dfs, DfsPostOrder, GraphBase, IntoNeighbors, VisitMap, Visitable};
+use petgraph::visit::{DfsPostOrder, GraphBase, IntoNeighbors, VisitMap, Visitable};
 
 pub type NodeId = u32;
 
@@ -183,9 +183,12 @@ impl Edges {
     /// Adds to `seen` what [`Self::reach`] finds without passing through a node already in it.
     pub fn reach_avoiding(&self, starts: impl IntoIterator<Item = NodeId>, mut seen: NodeSet) -> NodeSet {
         seen.0.grow(self.len() + self.shared_lists.len());
-        let mut search = Dfs::from_parts(starts.into_iter().collect(), seen);
-        while search.next(self).is_some() {}
-        search.discovered
+        // petgraph's `Dfs` marks a node only as it leaves the stack, which takes twice as long.
+        let mut pending: Vec<NodeId> = starts.into_iter().filter(|&start| seen.visit(start)).collect();
+        while let Some(node) = pending.pop() {
+            self.neighbors(node).filter(|&source| seen.visit(source)).for_each(|source| pending.push(source));
+        }
+        seen
     }
 }
 
@@ -276,6 +279,12 @@ impl Iterator for Neighbors<'_> {
             Some(port) => Some(port.node),
             None => self.controls.next().copied().or_else(|| self.shared.take()),
         }
+    }
+
+    /// A loop for each list is faster than one over all three.
+    #[inline]
+    fn fold<B, F: FnMut(B, NodeId) -> B>(self, first: B, step: F) -> B {
+        self.inputs.map(|port| port.node).chain(self.controls.copied()).chain(self.shared).fold(first, step)
     }
 }
 

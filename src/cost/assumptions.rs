@@ -37,6 +37,9 @@ pub fn describe(
     said.extend(with(Assumed::Pinned).map(pinned));
     said.extend(settings.sizes.iter().map(|(name, &size)| Assumption::Size(name.clone(), size)));
     said.extend(about_all(Assumption::Scalars, with(Assumed::Scalar).map(name)));
+    let shaped_by_use = engine.sizing.shaped_by_use().filter(|port| analysis.running.needed.has(port.node));
+    said.extend(about_all(Assumption::ShapedByUse, shaped_by_use.map(name)));
+    said.extend(about_all(Assumption::BatchSizes, with(Assumed::BatchSize).map(name)));
     said.extend(defaults(analysis, engine));
     said.extend(control_flow(analysis, &work.schedule));
     said.extend(options(settings));

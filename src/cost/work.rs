@@ -93,6 +93,7 @@ impl Work {
             if analysis.settings.phase.is_none_or(|phase| phase == row.phase) {
                 let costed = Costed::new(step, &self.schedule, id, per_run);
                 (row.macs, row.float_ops) = (costed.total.macs.into(), costed.total.float_ops.into());
+                row.is_plumbing &= row.float_ops == Amount::ZERO;
                 self.costed.push(costed);
             }
         }
@@ -107,6 +108,9 @@ impl Work {
     /// Applies tfprof's rules if asked to, and says of each row where its figures come from.
     fn label(&mut self, analysis: &Analysis, pricing: &Pricing) -> Result<()> {
         let (step, settings) = (analysis.step, pricing.settings);
+        if settings.rules == Rules::Default && !pricing.has_given_costs() {
+            return Ok(());
+        }
         for (id, row) in step.ids().zip(&mut self.rows) {
             let given = pricing.given(step, id);
             if settings.rules != Rules::Default {
@@ -140,9 +144,13 @@ impl Work {
 }
 
 impl Pricing<'_> {
+    fn has_given_costs(&self) -> bool {
+        !self.settings.op_costs.is_empty() || !self.log.is_empty()
+    }
+
     fn given(&self, step: &Expanded, id: NodeId) -> Option<Count> {
         let site = step.site(id);
-        if site.is_link || self.settings.op_costs.is_empty() && self.log.is_empty() {
+        if site.is_link || !self.has_given_costs() {
             return None;
         }
         let logged = || self.log.get(step.name(id)).map(|op| op.float_ops).filter(|&flops| flops > 0);
@@ -221,6 +229,7 @@ fn blank_row(analysis: &Analysis, schedule: &Schedule, settings: &Settings, id: 
             () => (!is_asked).then_some(Idle::OtherPhase),
         },
         is_channels_last: has_layout && site.dialect().is_channels_last(site.at.body, site.node),
+        is_plumbing: is_plumbing(analysis, id),
         is_loop: site.op.role.is_loop(),
         is_stand_in: site.op.role == Role::Omitted,
         ..Row::default()

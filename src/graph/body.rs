@@ -54,6 +54,7 @@ impl Body {
         self.nodes.len()
     }
 
+    #[inline]
     pub fn name(&self, node: NodeId) -> &str {
         self.names.get(node)
     }
@@ -62,6 +63,7 @@ impl Body {
         self.nodes[node as usize].op
     }
 
+    #[inline]
     pub fn op(&self, node: NodeId) -> &str {
         self.ops.get(self.op_id(node))
     }

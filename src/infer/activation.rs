@@ -77,6 +77,8 @@ impl Trips {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Assumed {
     Batch,
+    /// An integer input is fed the size of the batch.
+    BatchSize,
     Scalar,
     Pinned,
 }

@@ -1,5 +1,6 @@
 //! Visits a body's nodes in order and applies their rules.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use smallvec::smallvec;
@@ -101,10 +102,7 @@ impl<'g, 'a> Walker<'g, 'a> {
         if role == Role::Switch {
             at.decide_predicate(node);
         }
-        let own_name = at.body.name(node);
-        let name = (!self.inputs.context.pins.is_empty())
-            .then(|| scope.qualify(own_name))
-            .filter(|name| is_main || self.program.graph.main.names.find(name).is_none());
+        let name = self.pinned_name(at, node, scope);
         let expected = (at.plan.outputs_read[node as usize] as usize)
             .max(name.as_deref().map_or(0, |name| self.inputs.context.pins.outputs_of(name)));
         let outcome = match missing_output(at, node) {
@@ -117,7 +115,7 @@ impl<'g, 'a> Walker<'g, 'a> {
             }
             None => self.apply_rule(at, node, expected),
         };
-        let mut outputs = match outcome.and_then(checked) {
+        let outputs = match outcome.and_then(checked) {
             Ok(outputs) => {
                 // An earlier pass through a loop may have left one.
                 if !at.faults.is_empty() {
@@ -130,18 +128,39 @@ impl<'g, 'a> Walker<'g, 'a> {
                 smallvec![Fact::UNKNOWN; expected]
             }
         };
+        self.record(at, node, name.as_deref(), outputs)
+    }
+
+    /// The name that a node is pinned under, if it is. A name of the main graph means that node and no other.
+    fn pinned_name(&self, at: &Activation<'g>, node: NodeId, scope: &Scope) -> Option<Cow<'g, str>> {
+        let pins = &self.inputs.context.pins;
+        let own = (!pins.is_empty()).then(|| at.body.name(node))?;
+        let name: Cow<str> = if at.is_main() { own.into() } else { scope.qualify(own).into() };
+        let is_meant = pins.has(&name) && (at.is_main() || self.program.graph.main.names.find(&name).is_none());
+        is_meant.then_some(name)
+    }
+
+    /// Completes a node's outputs with what lies outside the rules, and keeps them.
+    fn record(
+        &mut self,
+        at: &mut Activation<'g>,
+        node: NodeId,
+        pinned: Option<&str>,
+        mut outputs: Facts,
+    ) -> Result<()> {
+        let mut steps = 0;
         for (index, fact) in (0..).zip(&mut outputs) {
-            if let Some(assumed) = self.inputs.settle(at, Port::new(node, index), name.as_deref(), fact)? {
+            if let Some(assumed) = self.inputs.settle(at, Port::new(node, index), pinned, fact)? {
                 at.assumed.insert(Port::new(node, index), assumed);
             }
             if !fact.shape.is_known() {
                 self.vague += 1;
                 fact.blame(at.origin(node));
             }
+            steps += 1 + fact.values().map_or(0, <[_]>::len) / 8;
         }
-        self.spend(1.max(outputs.iter().map(|fact| 1 + fact.values().map_or(0, <[_]>::len) / 8).sum()))?;
         at.set_outputs(node, outputs);
-        Ok(())
+        self.spend(steps.max(1))
     }
 
     fn apply_rule(&self, at: &Activation, node: NodeId, expected: usize) -> Result<Facts, String> {

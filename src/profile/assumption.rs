@@ -31,6 +31,9 @@ pub enum Assumption {
     Size(String, i64),
     /// Inputs of unknown rank.
     Scalars(Vec<String>),
+    ShapedByUse(Vec<String>),
+    /// Integer inputs.
+    BatchSizes(Vec<String>),
     /// Inputs that need not be fed.
     Defaults(Vec<String>),
     Trips {
@@ -97,6 +100,12 @@ impl Display for Assumption {
             Self::Size(name, size) => write!(f, "{name} is {size}, by --size"),
             Self::Scalars(names) => {
                 write!(f, "scalars, since they are only broadcast, tested or decoded: {}", listed(names))
+            }
+            Self::ShapedByUse(names) => {
+                write!(f, "shaped as their first layers need, since the file gives no rank: {}", listed(names))
+            }
+            Self::BatchSizes(names) => {
+                write!(f, "fed the size of the batch, since they size a tensor of zeros: {}", listed(names))
             }
             Self::Defaults(names) => write!(f, "left at their defaults: {}", listed(names)),
             Self::Trips { of_loop, trips } => {

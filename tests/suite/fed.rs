@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::graphs::*;
-use crate::harness::Folder;
+use crate::harness::{Folder, assert_has};
 
 fn without_rank(name: &str, dtype: &str) -> String {
     node(name, "Placeholder", &[], &attr("dtype", &format!("type: {dtype}")))
@@ -24,6 +24,7 @@ fn a_matrix_shows_the_rank_and_width_of_its_input() {
     assert_eq!(report(&lines, "nodes")["totals"]["float_ops"], 4 + 2 * 12);
     assert_eq!(report(&lines, "nodes --batch 5")["totals"]["macs"], 5 * 12);
     assert_eq!(report(&lines, "nodes --input x=2,4")["totals"]["macs"], 2 * 12);
+    assert_has(&report(&lines, "nodes")["assumptions"].to_string(), &["the file gives no rank: `x`"]);
 }
 
 #[test]
@@ -79,7 +80,9 @@ fn a_first_state_has_the_batch_of_the_inputs() {
     ];
     for (leading, options, batch) in [(-1, "", 1), (-1, "--batch 3", 3), (7, "", 7)] {
         let lines = [state.concat(), input("x", &[leading, 4]), dense("d", "x", [4, 3])];
-        let totals = &report(&lines, &format!("nodes {options}"))["totals"];
+        let report = report(&lines, &format!("nodes {options}"));
+        assert_has(&report["assumptions"].to_string(), &["a tensor of zeros: `rows`"]);
+        let totals = &report["totals"];
         assert_eq!((&totals["float_ops"], &totals["complete"]), (&json!(batch * (24 + 5)), &json!(true)));
     }
 }

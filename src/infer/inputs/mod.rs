@@ -50,7 +50,7 @@ impl<'a> Inputs<'a> {
         pins.nodes().any(|name| main.body.names.find(name).is_none() && scope.may_hold(name))
     }
 
-    /// Completes one output. `name` is the node's, if it can be pinned.
+    /// Completes one output. `name` is the node's, if it is pinned.
     pub fn settle(
         &mut self,
         at: &Activation,
@@ -120,6 +120,7 @@ impl<'a> Inputs<'a> {
         }
         if let Some(batch) = self.fed_batch_size(at, port, fact) {
             *fact = fact.clone().with_values([batch.into()]);
+            return Ok(Some(Assumed::BatchSize));
         }
         Ok(assumed)
     }

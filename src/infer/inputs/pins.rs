@@ -47,6 +47,10 @@ impl Pins {
         self.0.is_empty()
     }
 
+    pub fn has(&self, node: &str) -> bool {
+        self.0.contains_key(node)
+    }
+
     pub fn nodes(&self) -> impl Iterator<Item = &str> {
         self.0.keys().map(String::as_str)
     }

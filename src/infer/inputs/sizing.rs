@@ -138,6 +138,12 @@ impl Sizing {
         }
     }
 
+    /// The inputs that have no rank in the file, and have taken their shapes from their readers.
+    pub fn shaped_by_use(&self) -> impl Iterator<Item = Port> {
+        let is_shaped = |input: &&Found| input.declared.rank().is_none() && input.shape.rank().is_some();
+        self.found.iter().filter(is_shaped).filter(|input| input.assumed.is_none()).map(|input| input.port)
+    }
+
     /// The batch that the needed inputs agree on, where their sizes are numbers.
     pub fn fixed_batch(&self, is_needed: impl Fn(Port) -> bool) -> Option<i64> {
         let batched = batched(&self.found);
