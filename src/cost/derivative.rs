@@ -24,14 +24,14 @@ fn carries(step: &Expanded, tensor: Port, reader: NodeId) -> bool {
 
 impl Derivative {
     pub fn new(step: &Expanded, flow: &Flow, sources: Vec<NodeId>, results: Vec<NodeId>) -> Self {
-        let depends = spread(step, sources, |id, next| {
+        let depends = step.spread(sources, |id, next| {
             let reads = |reader: &&Port| {
                 step.input(reader.node, reader.index as usize).is_some_and(|tensor| carries(step, tensor, reader.node))
             };
             next.extend(flow.readers(id).iter().filter(reads).map(|reader| reader.node));
         });
         let results = results.into_iter().filter(|&id| depends.has(id)).collect();
-        let passes = spread(step, results, |id, next| {
+        let passes = step.spread(results, |id, next| {
             let needy = step.edges.inputs(id).iter().filter(|port| depends.has(port.node) && carries(step, **port, id));
             next.extend(needy.map(|port| port.node));
         });
@@ -69,18 +69,6 @@ impl Derivative {
     }
 }
 
-/// The starts, and every site that `neighbours` leads to from them.
-pub fn spread(step: &Expanded, mut pending: Vec<NodeId>, neighbours: impl Fn(NodeId, &mut Vec<NodeId>)) -> NodeSet {
-    let mut seen = NodeSet::new(step.sites.len());
-    while let Some(id) = pending.pop() {
-        if !seen.has(id) {
-            seen.set(id, true);
-            neighbours(id, &mut pending);
-        }
-    }
-    seen
-}
-
 /// The functions that nodes of [`Role::Gradient`] differentiate. Each runs again, as far as its gradient needs that.
 pub struct Differentiated {
     derivative: Derivative,
@@ -97,7 +85,7 @@ impl Differentiated {
         let mut inside = NodeSet::new(step.sites.len());
         calls.iter().flat_map(|call| call.sites.clone()).for_each(|id| inside.set(id, true));
         let kept = step.ids().filter(|&id| inside.has(id)).flat_map(|id| derivative.kept(step, id));
-        let runs_again = spread(step, kept.map(|port| port.node).collect(), |id, next| {
+        let runs_again = step.spread(kept.map(|port| port.node).collect(), |id, next| {
             next.extend(step.edges.inputs(id).iter().map(|port| port.node).filter(|_| !is_argument(step, id)));
         });
         Some(Self { derivative, inside, runs_again })

@@ -11,7 +11,7 @@ use crate::tensor::DType;
 /// `rows` is by site, and has the weights already.
 pub fn label(analysis: &Analysis, rows: &mut [Row]) {
     let step = analysis.step;
-    let is_other_phase = analysis.settings.phase.is_some_and(|phase| phase != Phase::Forward);
+    let is_other_phase = !analysis.settings.counts(Phase::Forward);
     for (position, &id) in (0..).zip(&step.order) {
         let is_forward = analysis.phases[id as usize] == Phase::Forward && analysis.running.needed.has(id);
         let row = &mut rows[id as usize];

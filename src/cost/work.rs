@@ -90,7 +90,7 @@ impl Work {
         let step = analysis.step;
         for &(id, per_run) in &self.per_run {
             let row = &mut self.rows[id as usize];
-            if analysis.settings.phase.is_none_or(|phase| phase == row.phase) {
+            if analysis.settings.counts(row.phase) {
                 let costed = Costed::new(step, &self.schedule, id, per_run);
                 (row.macs, row.float_ops) = (costed.total.macs.into(), costed.total.float_ops.into());
                 row.is_plumbing &= row.float_ops == Amount::ZERO;
@@ -114,7 +114,7 @@ impl Work {
         for (id, row) in step.ids().zip(&mut self.rows) {
             let given = pricing.given(step, id);
             if settings.rules != Rules::Default {
-                let is_asked = settings.phase.is_none_or(|phase| phase == row.phase);
+                let is_asked = settings.counts(row.phase);
                 let flops = tfprof_flops(step.site(id), given, settings.rules)?;
                 (row.float_ops, row.formula) = (if is_asked { flops.into() } else { Amount::ZERO }, "tfprof's");
             }
@@ -216,7 +216,7 @@ fn contradiction(step: &Expanded, id: NodeId, fault: &str) -> Error {
 fn blank_row(analysis: &Analysis, schedule: &Schedule, settings: &Settings, id: NodeId) -> Row {
     let (site, running) = (analysis.step.site(id), analysis.running);
     let phase = analysis.phases[id as usize];
-    let is_asked = settings.phase.is_none_or(|asked| asked == phase);
+    let is_asked = settings.counts(phase);
     let has_layout = !site.op.cost.is_free() && site.op.role != Role::Elementwise;
     Row {
         phase,

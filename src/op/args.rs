@@ -7,7 +7,7 @@ use foldhash::HashMap;
 use crate::graph::Attrs;
 use crate::rules::outcome::contradiction;
 use crate::rules::small::{Small, integers_of};
-use crate::rules::{Outcome, Stop};
+use crate::rules::{Outcome, Stop, axes};
 use crate::size::{Count, Dim};
 use crate::tensor::{DType, Dims, Fact, List, Shape};
 
@@ -15,6 +15,14 @@ use crate::tensor::{DType, Dims, Fact, List, Shape};
 pub type Stores = RefCell<HashMap<u64, List>>;
 
 static UNKNOWN: Fact = Fact::UNKNOWN;
+
+/// Says which input a contradiction is about.
+fn of_input<T>(input: usize, outcome: Outcome<T>) -> Outcome<T> {
+    match outcome {
+        Err(Stop::Contradiction(message)) => contradiction!("at input {input}, {message}"),
+        other => other,
+    }
+}
 
 pub struct Args<'a> {
     pub op: &'a str,
@@ -87,11 +95,7 @@ impl<'a> Args<'a> {
 
     /// The sizes of an input that must have this rank.
     pub fn ranked(&self, input: usize, rank: usize) -> Outcome<Dims> {
-        match self.shape(input).dims() {
-            None => Ok(Dims::from_elem(Dim::UNKNOWN, rank)),
-            Some(dims) if dims.len() == rank => Ok(dims.into()),
-            Some(_) => contradiction!("input {input} must have rank {rank}"),
-        }
+        of_input(input, axes::ranked(self.shape(input), rank))
     }
 
     pub fn fixed<const RANK: usize>(&self, input: usize) -> Outcome<[Dim; RANK]> {
@@ -101,18 +105,12 @@ impl<'a> Args<'a> {
 
     /// An input's leading sizes, and its last `INNER`.
     pub fn inner<const INNER: usize>(&self, input: usize) -> Outcome<(&'a [Dim], [Dim; INNER])> {
-        match self.dims(input)?.split_last_chunk() {
-            Some((outer, inner)) => Ok((outer, *inner)),
-            None => contradiction!("input {input} must have rank {INNER} or more"),
-        }
+        of_input(input, axes::split_inner(self.dims(input)?))
     }
 
     /// An input's sizes after the first `skipped`.
     pub fn after(&self, input: usize, skipped: usize) -> Outcome<&'a [Dim]> {
-        match self.dims(input)?.get(skipped..) {
-            Some(rest) => Ok(rest),
-            None => contradiction!("input {input} must have rank {skipped} or more"),
-        }
+        of_input(input, axes::after(self.dims(input)?, skipped))
     }
 
     pub fn leading(&self, input: usize) -> Dim {
@@ -128,7 +126,7 @@ impl<'a> Args<'a> {
     }
 
     pub fn out(&self, output: usize) -> &'a Shape {
-        &self.outputs.get(output).unwrap_or(&UNKNOWN).shape
+        &Fact::nth(self.outputs, output).shape
     }
 
     pub fn out_size(&self) -> Count {

@@ -132,6 +132,11 @@ impl Settings {
         self
     }
 
+    /// Whether the work of this phase is asked for.
+    pub(crate) fn counts(&self, phase: Phase) -> bool {
+        self.phase.is_none_or(|asked| asked == phase)
+    }
+
     /// The same with another batch, which the pinned inputs take on too.
     pub(crate) fn rebatched(&self, batch: u64) -> Self {
         let mut settings = self.clone().batch(batch);

@@ -11,7 +11,7 @@ pub use calls::Differentiated;
 use foldhash::HashMap;
 pub use regions::{Choice, Kind, Loop, Region};
 
-use crate::base::edges::{Edges, NodeId, Port};
+use crate::base::edges::{Edges, NodeId, NodeSet, Port};
 use crate::base::names::{Names, Namesakes};
 use crate::graph::Attrs;
 use crate::infer::Activation;
@@ -105,6 +105,18 @@ impl<'a> Expanded<'a> {
     /// It may go round a loop for ever.
     pub fn upstream(&self, id: NodeId, passes_on: impl Fn(NodeId) -> bool) -> impl Iterator<Item = NodeId> {
         std::iter::successors(Some(id), move |&id| self.input(id, 0).filter(|_| passes_on(id)).map(|port| port.node))
+    }
+
+    /// The starts, and every site that `neighbours` leads to from them.
+    pub fn spread(&self, mut pending: Vec<NodeId>, neighbours: impl Fn(NodeId, &mut Vec<NodeId>)) -> NodeSet {
+        let mut seen = NodeSet::new(self.sites.len());
+        while let Some(id) = pending.pop() {
+            if !seen.has(id) {
+                seen.set(id, true);
+                neighbours(id, &mut pending);
+            }
+        }
+        seen
     }
 
     pub fn input(&self, id: NodeId, slot: usize) -> Option<Port> {

@@ -6,10 +6,9 @@ use crate::graph::Declared;
 use crate::op::Role;
 
 pub fn find(step: &Expanded) -> NodeSet {
-    let mut stale = NodeSet::new(step.sites.len());
-    let mut pending: Vec<NodeId> = step.ids().filter(|&id| is_stale_variable(step, id)).collect();
-    if pending.is_empty() {
-        return stale;
+    let variables: Vec<NodeId> = step.ids().filter(|&id| is_stale_variable(step, id)).collect();
+    if variables.is_empty() {
+        return NodeSet::new(step.sites.len());
     }
     let mut dependents = vec![Vec::new(); step.sites.len()];
     for id in step.ids() {
@@ -17,11 +16,7 @@ pub fn find(step: &Expanded) -> NodeSet {
             dependents[source as usize].push(id);
         }
     }
-    while let Some(id) = pending.pop() {
-        stale.set(id, true);
-        pending.append(&mut dependents[id as usize]);
-    }
-    stale
+    step.spread(variables, |id, next| next.extend(&dependents[id as usize]))
 }
 
 fn is_stale_variable(step: &Expanded, id: NodeId) -> bool {

@@ -4,8 +4,7 @@ mod rows;
 pub mod trainable;
 
 use super::Analysis;
-use super::derivative::{Derivative, spread};
-use super::ends::ports;
+use super::derivative::Derivative;
 use crate::base::edges::NodeId;
 use crate::base::error::{Result, bail, quoted};
 use crate::op::Role;
@@ -70,14 +69,14 @@ pub fn retire_stored_state(rows: &mut [Row]) {
 
 fn is_quantized_product(Analysis { step, .. }: &Analysis, id: NodeId) -> bool {
     let is_whole = |dtype: DType| !dtype.is_float() && dtype != DType::UNKNOWN;
-    step.is_product(id) && ports(step, id).next().is_some_and(|port| is_whole(step.fact(port).dtype))
+    step.is_product(id) && is_whole(step.output(id).dtype)
 }
 
 /// What a loss would be taken of: the outputs, or the last floats before an output such as a class's number.
 fn results(analysis: &Analysis) -> Vec<NodeId> {
     let Analysis { step, running, .. } = analysis;
-    let is_float = |id: NodeId| ports(step, id).next().is_some_and(|port| step.fact(port).dtype.is_float());
-    let reached = spread(step, running.roots.clone(), |id, next| {
+    let is_float = |id: NodeId| step.output(id).dtype.is_float();
+    let reached = step.spread(running.roots.clone(), |id, next| {
         if !is_float(id) && step.role(id) != Role::ShapeOnly {
             next.extend(step.edges.inputs(id).iter().map(|port| port.node));
         }

@@ -26,7 +26,7 @@ impl Training {
         let mut rows: Vec<DerivedRow> =
             gradients.iter().map(|costed| self.gradient_row(analysis, work, costed)).collect();
         rows.extend(self.weights.iter().filter_map(|&id| self.update_row(analysis, &work.rows[id as usize], id)));
-        let is_asked = |phase| analysis.settings.phase.is_none_or(|asked| asked == phase);
+        let is_asked = |phase| analysis.settings.counts(phase);
         for derived in rows.iter_mut().filter(|derived| !is_asked(derived.row.phase)) {
             (derived.total, derived.row.runs, derived.row.moved_bytes) = Default::default();
         }

@@ -120,14 +120,6 @@ fn makes_floats(step: &Expanded, reader: Port) -> bool {
 }
 
 /// These nodes and all that they are computed from. Waiting for a node, as for a metric's update, does not count.
-pub fn feeding(analysis: &Analysis, mut pending: Vec<NodeId>) -> NodeSet {
-    let step = analysis.step;
-    let mut feeding = NodeSet::new(step.sites.len());
-    while let Some(id) = pending.pop() {
-        if !feeding.has(id) {
-            feeding.set(id, true);
-            pending.extend(step.edges.inputs(id).iter().map(|port| port.node));
-        }
-    }
-    feeding
+pub fn feeding(Analysis { step, .. }: &Analysis, sites: Vec<NodeId>) -> NodeSet {
+    step.spread(sites, |id, next| next.extend(step.edges.inputs(id).iter().map(|port| port.node)))
 }
