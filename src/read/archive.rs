@@ -13,6 +13,7 @@ use crate::base::error::{Error, Result, bail, quoted};
 use crate::base::limits;
 
 pub const MAGIC: &[u8] = b"PK\x03\x04";
+const UNZIP: &str = "unzip the archive and name the folder";
 
 pub struct Archive<'s> {
     source: &'s Arc<Source>,
@@ -56,20 +57,17 @@ impl<'s> Archive<'s> {
         }
         let packed = Part { source: self.source.clone(), range: start as usize..end as usize };
         let part = match entry.compression() {
-            _ if entry.encrypted() => bail!("{} is encrypted; unzip the archive and name the folder", quoted(name)),
+            _ if entry.encrypted() => bail!("{} is encrypted; {UNZIP}", quoted(name)),
             CompressionMethod::STORE => packed,
             CompressionMethod::DEFLATE => {
                 self.unpacked = self.unpacked.saturating_add(entry.size());
                 if self.unpacked > limits::UNPACKED_BYTES {
-                    bail!(
-                        "with {} the archive unpacks to more than {} bytes, which is the limit; unzip it and name the folder",
-                        quoted(name),
-                        limits::UNPACKED_BYTES
-                    );
+                    let (name, most) = (quoted(name), limits::UNPACKED_BYTES);
+                    bail!("with {name} the archive unpacks to more than {most} bytes, which is the limit; {UNZIP}");
                 }
                 inflate(&packed, entry.size())?
             }
-            _ => bail!("{} is not compressed with Deflate; unzip the archive and name the folder", quoted(name)),
+            _ => bail!("{} is not compressed with Deflate; {UNZIP}", quoted(name)),
         };
         Ok((part, entry.crc32()))
     }

@@ -76,9 +76,7 @@ fn read_hdf5(source: &Arc<Source>) -> Result<Contents> {
     let config = file.text("model_config")?.map(|text| json::parse(text.as_bytes()));
     let config = config.transpose().map_err(|error| error.at("model_config"))?;
     let mut store = Store::from_hdf5(file.arrays()?);
-    let layers = config.iter().flat_map(|config| layer_entries(&config["config"]));
-    let nested = layers.filter(|layer| !layer_entries(&layer["config"]).is_empty());
-    for name in nested.filter_map(|model| model["name"].as_str().or(model["config"]["name"].as_str())) {
+    for name in config.iter().flat_map(nested_models) {
         // Only where names mislead does the order matter, so a file that lacks it is none the worse.
         store.note_order(name, file.texts(&format!("model_weights/{name}"), "weight_names").unwrap_or_default());
     }
@@ -89,16 +87,26 @@ fn read_hdf5(source: &Arc<Source>) -> Result<Contents> {
     Ok(Contents { format, config, store: Some(store) })
 }
 
-fn read_json(mut json: Value, path: Option<&Path>) -> Result<Contents> {
-    // What `json.dump(model.to_json(), file)` writes.
+/// Their names.
+fn nested_models(model: &Value) -> impl Iterator<Item = &str> {
+    let nested = layer_entries(&model["config"]).iter().filter(|layer| !layer_entries(&layer["config"]).is_empty());
+    nested.filter_map(|model| model["name"].as_str().or(model["config"]["name"].as_str()))
+}
+
+/// Users call `json.dump` on `to_json()`, which gives a string, and on `get_config()`, which lacks the class.
+fn as_keras_writes_it(json: Value) -> Result<Value> {
     if let Some(text) = json.as_str() {
-        json = json::parse(text.as_bytes())?;
+        return json::parse(text.as_bytes());
     }
-    // What `json.dump(model.get_config(), file)` writes.
-    if json.get("class_name").is_none() && json["layers"].is_array() {
-        let class = if json.get("input_layers").is_some() { "Functional" } else { "Sequential" };
-        json = Value::from_iter([("class_name", class.into()), ("config", json)]);
+    if json.get("class_name").is_some() || !json["layers"].is_array() {
+        return Ok(json);
     }
+    let class = if json.get("input_layers").is_some() { "Functional" } else { "Sequential" };
+    Ok(Value::from_iter([("class_name", class.into()), ("config", json)]))
+}
+
+fn read_json(json: Value, path: Option<&Path>) -> Result<Contents> {
+    let mut json = as_keras_writes_it(json)?;
     if json["weight_map"].is_object() {
         let store = Store::from_hdf5(read_shards(&json, path)?);
         return Ok(Contents { format: "Keras weights", config: None, store: Some(store) });

@@ -112,7 +112,7 @@ impl Reader {
     fn operation(&mut self, cursor: &mut Cursor, unused: &mut Range<Value>) -> Result<Operation> {
         self.operations += 1;
         if self.operations > limits::NODES {
-            bail!("the module has more than {} operations, which is the limit; export it in parts", limits::NODES);
+            bail!(past limit "the module has more than {} operations", limits::NODES);
         }
         let (name, parts, location) = (cursor.index()?, cursor.byte()?, cursor.index()?);
         let has = |part: u8| parts & part != 0;

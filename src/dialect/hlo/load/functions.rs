@@ -78,7 +78,7 @@ impl<'m> Functions<'m> {
         self.work += steps;
         if self.work > limits::MODULE_STEPS {
             let most = limits::MODULE_STEPS;
-            bail!("reading the StableHLO module needs more than {most} steps, which is the limit; export it in parts");
+            bail!(past limit "reading the StableHLO module needs more than {most} steps");
         }
         Ok(())
     }

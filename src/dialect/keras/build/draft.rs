@@ -2,7 +2,6 @@
 
 use foldhash::HashMap;
 
-use super::IN_PARTS;
 use crate::base::edges::{NodeId, Port};
 use crate::base::error::{Result, bail};
 use crate::base::limits;
@@ -47,12 +46,8 @@ impl Draft {
     /// A layer's second call is named `dense#2`.
     pub fn add(&mut self, mut node: Node) -> Result<Port> {
         if self.nodes.len() >= limits::LAYER_CALLS || self.body.names.text_len() > limits::LAYER_NAME_BYTES {
-            bail!(
-                "the model has more than {} layer calls and weights, or {} bytes of names, which is the limit; \
-                 {IN_PARTS}",
-                limits::LAYER_CALLS,
-                limits::LAYER_NAME_BYTES
-            );
+            let (nodes, bytes) = (limits::LAYER_CALLS, limits::LAYER_NAME_BYTES);
+            bail!(past limit "the model has more than {nodes} layer calls and weights, or {bytes} bytes of names");
         }
         let wanted = node.name.clone();
         while self.body.names.find(&node.name).is_some() {

@@ -24,9 +24,6 @@ use crate::graph::{Declarations, Graph, Signature};
 use crate::tensor::{DType, Fact};
 use draft::{Attributes, Draft, Inputs, Node};
 
-/// The remedy for a model past a limit.
-const IN_PARTS: &str = "save and profile its parts one by one";
-
 struct Builder {
     draft: Draft,
     /// `None` if the file has no weights, which then follow from the config.
@@ -129,7 +126,7 @@ impl Builder {
     fn call(&mut self, site: Site) -> Result<Outputs> {
         self.calls += 1;
         if self.calls > limits::LAYER_CALLS {
-            bail!("the model has more than {} layer calls, which is the limit; {IN_PARTS}", limits::LAYER_CALLS);
+            bail!(past limit "the model has more than {} layer calls", limits::LAYER_CALLS);
         }
         self.note_built_shapes(site);
         match &site.layer.form {

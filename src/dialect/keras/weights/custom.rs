@@ -2,7 +2,7 @@
 
 use super::Weight;
 use super::store::Stored;
-use crate::base::names::without_number;
+use crate::base::names::{leaf, without_number};
 use crate::graph::Declared;
 use crate::tensor::DType;
 
@@ -12,7 +12,6 @@ pub fn describe(arrays: Vec<Stored>) -> Vec<Weight> {
     let mut weights = Vec::new();
     for siblings in arrays.chunk_by(|a, b| a.owner() == b.owner()) {
         let statistics = statistics(siblings);
-
         let is_quantized = siblings.iter().any(|stored| stored.fact.dtype == DType::I8);
         for (at, stored) in siblings.iter().enumerate() {
             let class = match () {
@@ -49,7 +48,7 @@ fn is_named_statistic(stored: &Stored) -> bool {
 fn statistics(siblings: &[Stored]) -> usize {
     let is_like_first = |stored: &Stored| stored.fact == siblings[0].fact;
     let is_counter = |stored: &Stored| stored.fact.dtype.is_integer() && stored.fact.shape.rank() == Some(0);
-    let is_batch_norm = || siblings[0].owner().rsplit('/').next().is_some_and(|own| own.starts_with("batch_norm"));
+    let is_batch_norm = || leaf(siblings[0].owner()).starts_with("batch_norm");
     match siblings {
         // A Normalization layer's mean, variance and count.
         [_, _, _] if siblings.iter().filter(|stored| is_counter(stored)).count() == 1 => 3,
