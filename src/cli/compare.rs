@@ -27,7 +27,8 @@ pub struct Comparison {
     /// Break the figures down
     #[arg(long, value_parser = choice::<By>())]
     pub by: Option<By>,
-    /// What to compare. The default is example for compare, step for sweep, and for diff step, unless the batches differ and there is no budget
+    /// What to compare. The default is example for compare, step for sweep, and for diff step, unless
+    /// the batches differ and there is no budget
     #[arg(long, value_parser = choice::<Per>())]
     pub per: Option<Per>,
     /// The tags of the SavedModels' MetaGraphs

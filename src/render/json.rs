@@ -35,7 +35,8 @@ impl Serialize for Cell {
     }
 }
 
-/// A table as keys and values: a tree's rows get a depth and both figures of each column, and every row says if it is exact.
+/// A table as keys and values. A tree's rows get a depth and both figures of each column.
+/// Every row says if it is exact.
 pub struct Records<'a> {
     table: &'a Table,
     pub keys: Vec<String>,

@@ -43,7 +43,7 @@ fn the_meta_graph_that_serves_is_the_default() {
         };
         Folder::empty().with("saved_model.pbtxt", (2..).zip(tag_sets).map(meta_graph).collect::<String>())
     };
-    let params = |tag_sets, options| saved(tag_sets).json(&format!("nodes {options}"))["totals"]["params"].clone();
+    let params = |tag_sets, options| saved(tag_sets).totals(options)["params"].clone();
     assert_eq!(params(&["'train'", ""], ""), 3);
     assert_eq!(params(&["'train'", "'serve', 'gpu'"], ""), 3);
     assert_eq!(params(&["", "'serve', 'gpu'", "'serve'"], ""), 4);
@@ -100,7 +100,7 @@ fn traced_functions() {
     const LAYER: i64 = 2 * 6 * 6;
     let folder = Folder::of("traces");
     for (arguments, macs) in [("looped.tfevents", 5), ("two.tfevents", 1), ("two.tfevents --tags train", 2)] {
-        let totals = &folder.json(&format!("nodes {arguments}"))["totals"];
+        let totals = &folder.totals(arguments);
         assert_eq!((&totals["macs"], &totals["params"]), (&(macs * LAYER).into(), &36.into()), "{arguments}");
         assert_eq!(totals["complete"], true, "{arguments}");
     }

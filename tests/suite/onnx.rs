@@ -7,10 +7,6 @@ use serde_json::{Value, json};
 
 use crate::harness::{Folder, assert_has, gunzip, row, rows, testdata};
 
-fn totals(folder: &Folder, arguments: &str) -> Value {
-    folder.json(&format!("nodes {arguments}"))["totals"].clone()
-}
-
 #[test]
 fn every_op_of_the_standard_has_a_rule() {
     let folder = Folder::of("onnx");
@@ -24,7 +20,7 @@ fn every_op_of_the_standard_has_a_rule() {
 #[test]
 fn the_files_names_are_the_symbols_unless_they_are_fillers() {
     let folder = Folder::of("onnx");
-    assert_eq!(totals(&folder, "scan.onnx --size length=100 --batch 3")["macs"], 3 * 100 * 12);
+    assert_eq!(folder.totals("scan.onnx --size length=100 --batch 3")["macs"], 3 * 100 * 12);
     assert_eq!(folder.json("formula fillers.onnx")["inputs"]["x"]["shape"], json!(["batch", 3, "height", "width"]));
 }
 
@@ -39,7 +35,7 @@ fn a_merged_decoder_takes_the_branch_that_its_cache_calls_for() {
 
 #[test]
 fn box_suppression_has_an_upper_bound() {
-    let totals = totals(&Folder::of("onnx"), "detector.onnx");
+    let totals = Folder::of("onnx").totals("detector.onnx");
     assert_eq!((&totals["complete"], &totals["macs_at_most"]), (&json!(false), &json!(3 * 5 * 3 * 8)));
 }
 
@@ -47,13 +43,13 @@ fn box_suppression_has_an_upper_bound() {
 fn an_unknown_op_has_a_remedy_and_its_recorded_shape() {
     let folder = Folder::of("onnx");
     assert_has(&folder.text("unknown.onnx"), &["--op-cost Mystery="]);
-    let settled = totals(&folder, "unknown.onnx --batch 5 --op-cost Mystery=0");
+    let settled = folder.totals("unknown.onnx --batch 5 --op-cost Mystery=0");
     assert_eq!([&settled["complete"], &settled["macs"], &settled["params"]], [&json!(true), &json!(60), &json!(36)]);
 }
 
 #[test]
 fn weight_bytes_are_those_stored() {
-    assert_eq!(totals(&Folder::of("onnx"), "quantized.onnx")["weight_bytes"], 32 * 8 / 2 + 8 * 4 + 4 * 2);
+    assert_eq!(Folder::of("onnx").totals("quantized.onnx")["weight_bytes"], 32 * 8 / 2 + 8 * 4 + 4 * 2);
 }
 
 #[test]
@@ -74,10 +70,10 @@ pub fn with_data_in(path: &[u8; 18]) -> Vec<u8> {
 #[test]
 fn a_shape_is_read_from_external_data_but_only_within_the_models_folder() {
     let folder = Folder::of("onnx");
-    assert_eq!(totals(&folder, "external.onnx")["macs"], 6 * 4 * 5);
+    assert_eq!(folder.totals("external.onnx")["macs"], 6 * 4 * 5);
 
     fs::rename(folder.path("external.onnx.data"), folder.path("rnal.onnx.data_")).unwrap();
-    let totals = totals(&folder.with("inner/model.onnx", with_data_in(b"../rnal.onnx.data_")), "inner");
+    let totals = folder.with("inner/model.onnx", with_data_in(b"../rnal.onnx.data_")).totals("inner");
     assert_eq!((&totals["complete"], &totals["params"]), (&json!(false), &json!(20)));
 }
 

@@ -19,7 +19,7 @@ fn assert_settles(model: &str) {
         let report = folder.json(&format!("params {options}"));
         let Some(gap) = rows(&report["incomplete"]).first() else {
             assert!(!settled.is_empty(), "the model has no cause to settle");
-            return assert_eq!(folder.json(&format!("nodes {options}"))["totals"]["complete"], true);
+            return assert_eq!(folder.totals(&options)["complete"], true);
         };
         assert!(!settled.contains(&gap["cause"]), "{options} leaves {gap}");
         settled.push(gap["cause"].clone());

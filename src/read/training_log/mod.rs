@@ -87,6 +87,13 @@ fn integers(token: &str) -> impl Iterator<Item = u64> {
     token.split(|letter: char| !letter.is_ascii_digit()).filter_map(|digits| digits.parse().ok())
 }
 
+/// The start of the hash, and any remark after it.
+fn commit_label(commit: &str) -> String {
+    let commit = commit.trim_start_matches([':', ' ']);
+    let (hash, remark) = commit.split_at(commit.find(' ').unwrap_or(commit.len()));
+    [&hash[..hash.len().min(10)], remark].concat()
+}
+
 impl Reader {
     /// `None` if the token's number is unreadable.
     fn take(&mut self, token: &str) -> Option<()> {
@@ -108,21 +115,13 @@ impl Reader {
             self.setup.devices = Some(numbers.count() as u64).filter(|&count| count > 0);
         } else if let Some(commit) = token.strip_prefix("commit") {
             self.end_run();
-            let (hash, remark) = commit
-                .trim_start_matches([':', ' '])
-                .split_once(' ')
-                .unwrap_or((commit.trim_start_matches([':', ' ']), ""));
-            self.label = Some(format!("{} {remark}", &hash[..hash.len().min(10)]).trim_end().to_owned());
+            self.label = Some(commit_label(commit));
         } else if let Some(name) = token.strip_prefix("name: ") {
             // The next field's key may follow without a comma.
             let name = if name.ends_with(':') { name.rsplit_once(' ').map_or(name, |split| split.0) } else { name };
             self.setup.device_name = Some(name.trim().to_owned());
         } else if token.starts_with("batch") {
-            let batch = numbers.next().filter(|&batch| batch > 0);
-            if self.setup.batch.is_some() && batch != self.setup.batch {
-                self.end_run();
-            }
-            self.setup.batch = batch;
+            self.set_batch(numbers.next().filter(|&batch| batch > 0));
         } else if token.starts_with("Epoch") && token.contains('/') {
             self.reach((numbers.next()?, 0));
             self.bars.begin_epoch();
@@ -131,6 +130,13 @@ impl Reader {
             self.reach((first, numbers.next().filter(|_| token.contains("Batch")).unwrap_or(0)));
         }
         Some(())
+    }
+
+    fn set_batch(&mut self, batch: Option<u64>) {
+        if self.setup.batch.is_some() && batch != self.setup.batch {
+            self.end_run();
+        }
+        self.setup.batch = batch;
     }
 
     fn reach(&mut self, position: Position) {

@@ -5,6 +5,8 @@ use crate::report::{Cell, Column, Report, Table, Unit, cells};
 use crate::tensor::DType;
 
 const SHOWN_TYPES: [DType; 4] = [DType::F32, DType::F16, DType::BF16, DType::I8];
+const REMARK: &str = "Rates are peaks without sparsity. \
+                      A type without a unit of its own has the rate of the one that it is computed in.";
 
 pub fn report() -> Report {
     let rates = SHOWN_TYPES.map(|dtype| Column::new(dtype.name(), dtype.name(), Unit::FlopRate));
@@ -22,6 +24,6 @@ pub fn report() -> Report {
     }
     let mut report = Report::new("devices");
     report.tables.push(table);
-    report.remarks.push("Rates are peaks without sparsity. A type without a unit of its own has the rate of the one that it is computed in.".into());
+    report.remarks.push(REMARK.into());
     report
 }

@@ -131,7 +131,7 @@ impl Options {
         }
     }
 
-    /// The figure that share bars and stacks show: what the rows are sorted by if it is a column, or else the last chosen.
+    /// The figure that share bars and stacks show: the column that rows are sorted by, or else the last chosen.
     pub fn main_metric(&self) -> Option<Metric> {
         let is_column = |metric: &Metric| self.columns().iter().any(|column| column.metric() == Some(*metric));
         self.order_metric().filter(is_column).or_else(|| self.select.iter().rev().find_map(|select| select.metric()))
