@@ -16,7 +16,7 @@ fn foreign_files_are_named_by_kind() {
         ),
         (b"version https://git-lfs.github.com/spec/v1\noid sha256:00\n", &["git lfs pull"]),
         (b"<!DOCTYPE html><html>", &["no model"]),
-        (b"{\"layers\": {}}", &["not a report of nodes"]),
+        (b"{\"layers\": {}}", &["no model of Keras 1.0 or later", "not a report of nodes"]),
     ];
     for (bytes, parts) in files {
         Folder::empty().with("model.pb", bytes).refuses("flops model.pb", &[&["model.pb"], parts].concat());

@@ -10,7 +10,7 @@ pub use schema::{Bounds, Header, Node, SCHEMA};
 use crate::base::error::{Error, Result, bail, quoted};
 use crate::profile::{Amount, Layers, Profile, Totals};
 
-const REMEDY: &str = "store one with `graphprof nodes MODEL --format json`";
+const REMEDY: &str = "store a report with `graphprof nodes MODEL --format json`";
 
 /// What tells how to read the rest.
 #[derive(Deserialize)]
@@ -67,8 +67,12 @@ pub fn profile(bytes: &[u8]) -> Result<Profile> {
 }
 
 fn parse<'a, T: Deserialize<'a>>(bytes: &'a [u8]) -> Result<T> {
-    serde_json::from_slice(bytes)
-        .map_err(|error| Error::new(format!("this JSON is not a report of nodes ({error}); {REMEDY}")))
+    serde_json::from_slice(bytes).map_err(|error| {
+        Error::new(format!(
+            "this JSON is no model of Keras 1.0 or later or of TensorFlow.js, and not a report of nodes ({error}); \
+             save the model again, or {REMEDY}"
+        ))
+    })
 }
 
 fn add_nodes(profile: &mut Profile, nodes: &[Node]) -> Result<()> {

@@ -1,6 +1,7 @@
 //! The lines that show a tree, with repeated blocks once.
 
 use foldhash::HashMap;
+use smallvec::SmallVec;
 
 use super::{Figures, LayerId, LayerTree, ROOT};
 use crate::base::edges::NodeId;
@@ -103,9 +104,9 @@ impl Outline<'_> {
         if is_deepest {
             return;
         }
-        let mut at = 0;
+        let (mut at, likenesses) = (0, self.likenesses(&families[0], structures));
         while at < families[0].len() {
-            let (period, repeats) = self.repeat(&families[0][at..], structures);
+            let (period, repeats) = self.repeat(families[0][at], &likenesses[at..]);
             let end = at + period * repeats;
             let from = |start: usize, step: usize| -> Vec<LayerId> {
                 families.iter().flat_map(|family| family[start..end].iter().step_by(step)).copied().collect()
@@ -131,17 +132,25 @@ impl Outline<'_> {
         }
     }
 
-    /// The length of the run that repeats furthest from the start of these layers, and how often it occurs.
-    fn repeat(&self, layers: &[LayerId], structures: &[usize]) -> (usize, usize) {
-        let is_alike = |&(&a, &b): &(&LayerId, &LayerId)| {
-            structures[a] == structures[b] && differ_by_index(self.tree.layers[a].name(), self.tree.layers[b].name())
+    /// For each of these layers, a number that is equal for those that repeat one another.
+    fn likenesses(&self, layers: &[LayerId], structures: &[usize]) -> Vec<usize> {
+        let mut known = HashMap::default();
+        let likeness = |&id: &LayerId| {
+            let (next, stem): (_, SmallVec<[&str; 2]>) = (known.len(), words(self.tree.layers[id].name()).collect());
+            *known.entry((structures[id], stem)).or_insert(next)
         };
+        layers.iter().map(likeness).collect()
+    }
+
+    /// The length of the run that repeats furthest from the layer `first` on, and how often it occurs.
+    fn repeat(&self, first: LayerId, likenesses: &[usize]) -> (usize, usize) {
         let mut best = (1, 1);
-        for period in 1..=LONGEST_PERIOD.min(layers.len() / 2) {
-            let repeats = 1 + layers.iter().zip(&layers[period..]).take_while(is_alike).count() / period;
+        for period in 1..=LONGEST_PERIOD.min(likenesses.len() / 2) {
+            let alike = likenesses.iter().zip(&likenesses[period..]).take_while(|(a, b)| a == b);
+            let repeats = 1 + alike.count() / period;
             let saved =
                 |(period, repeats): (usize, usize)| period * (repeats - 1) - usize::from(period > 1 && repeats > 1);
-            let is_mere_pair = (period, repeats) == (1, 2) && self.tree.is_leaf(layers[0]);
+            let is_mere_pair = (period, repeats) == (1, 2) && self.tree.is_leaf(first);
             if saved((period, repeats)) > saved(best) && !is_mere_pair {
                 best = (period, repeats);
             }
@@ -152,9 +161,11 @@ impl Outline<'_> {
 
 /// As `dense` and `dense_1` do, or `block2b` and `block2c`. `query` and `key` may look alike, but are no repeats.
 pub fn differ_by_index(a: &str, b: &str) -> bool {
-    fn words(name: &str) -> impl Iterator<Item = &str> {
-        let is_numbered = name.contains(|letter: char| letter.is_ascii_digit());
-        name.split(|letter: char| !letter.is_alphabetic()).filter(move |word| word.len() > usize::from(is_numbered))
-    }
     words(a).eq(words(b))
+}
+
+/// A name without its indices.
+fn words(name: &str) -> impl Iterator<Item = &str> {
+    let is_numbered = name.contains(|letter: char| letter.is_ascii_digit());
+    name.split(|letter: char| !letter.is_alphabetic()).filter(move |word| word.len() > usize::from(is_numbered))
 }
