@@ -9,6 +9,8 @@ use crate::size::{Dim, Sizes};
 const DRAWS: usize = 4;
 /// The op fixtures have more, each for a single node.
 const MOST_INPUTS: usize = 8;
+/// The fixtures of limits have more, and drawn sizes would pass the limit on elements.
+const MOST_AXES: usize = 8;
 
 fn profile(model: &Model, settings: &Settings) -> Option<Profile> {
     model.profile_with(settings, &RunData::default(), &OpLog::default()).ok()
@@ -60,7 +62,8 @@ fn every_formula_equals_the_profile_at_drawn_sizes() {
     let (mut draw, mut compared, mut faults) = (Draw::seeded(), 0, Vec::new());
     for (path, model) in fixtures() {
         let Some(plain) = profile(&model, &Settings::default()) else { continue };
-        if plain.about.inputs.len() > MOST_INPUTS {
+        let inputs = &plain.about.inputs;
+        if inputs.len() > MOST_INPUTS || inputs.values().any(|input| input.shape.rank() > Some(MOST_AXES)) {
             continue;
         }
         for settings in [Settings::default(), with_inputs(&plain, |_| None)] {
