@@ -25,6 +25,8 @@ CHECK = ROOT.parent / "shared/conformance/check"
 PEERS = ROOT.parent / "shared/peers"
 NASNET = "input=2,331,331,3 labels=2"
 Table = Iterator[Sequence[str]]
+#: Of a file: its bytes, or its lines.
+Contents = bytes | Iterator[str]
 
 
 def case(path: str) -> Path:
@@ -49,7 +51,7 @@ def process_time(command: Sequence[str | Path]) -> float:
     environment = dict(os.environb)
 
     def run() -> None:
-        _, status = os.waitpid(os.posix_spawn(command[0], list(command), environment, file_actions=silenced), 0)
+        _, status = os.waitpid(os.posix_spawn(command[0], tuple(command), environment, file_actions=silenced), 0)
         if status:
             sys.exit(f"{shlex.join(map(str, command))} failed")
 
@@ -181,7 +183,7 @@ def python_time(model: object) -> float:
     return median_time(lambda: graphprof.profile(model))
 
 
-def on_contents(command: str, contents: bytes | Iterator[str]) -> tuple[float, float]:
+def on_contents(command: str, contents: Contents) -> tuple[float, float]:
     with tempfile.NamedTemporaryFile() as file:
         file.write(contents if isinstance(contents, bytes) else "\n".join(contents).encode())
         file.flush()
@@ -198,7 +200,8 @@ def floor() -> Table:
 
 def scaling() -> Table:
     yield ["what grows", "from", "to", "time", "grows", "memory", "grows"]
-    for make, command, *sizes in [*synthetic.CASES, *synthetic_binary.CASES]:
+    cases: list[tuple[Callable[[int], Contents], str, int, int]] = [*synthetic.CASES, *synthetic_binary.CASES]
+    for make, command, *sizes in cases:
         (short, little), (long, much) = (on_contents(command, make(count)) for count in sizes)
         name, counts = make.__name__.replace("_", " "), [f"{count:,}" for count in sizes]
         yield [name, *counts, ms(long), f"{long / short:.1f}×", f"{much:.0f} MB", f"{much / little:.1f}×"]
