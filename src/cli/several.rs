@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
+use super::heap;
 use super::labels::split_label;
 use crate::api::Model;
 use crate::base::error::{Error, Result};
@@ -14,7 +15,8 @@ use crate::profile::settings::Settings;
 pub fn in_parallel<T: Sync, U: Send>(items: &[T], work: impl Fn(&T) -> Result<U> + Sync) -> Result<Vec<U>> {
     // The global pool would start a thread for every core, which takes longer than a small model does.
     let threads = std::thread::available_parallelism().map_or(1, usize::from).min(items.len());
-    let pool = (threads > 1).then(|| rayon::ThreadPoolBuilder::new().num_threads(threads).build().ok()).flatten();
+    let builder = rayon::ThreadPoolBuilder::new().num_threads(threads).start_handler(|_| heap::prepare_thread());
+    let pool = (threads > 1).then(|| builder.build().ok()).flatten();
     let Some(pool) = pool else { return items.iter().map(work).collect() };
     let results: Vec<Result<U>> = pool.install(|| items.par_iter().map(&work).collect());
     results.into_iter().collect()
